@@ -12,6 +12,13 @@ using ir::Instruction;
 using ir::Mod;
 using ir::Opcode;
 
+// Unlike an atomic that takes a ticket, these are worth repeating only to wait.
+bool isPoll(const Instruction& access) {
+  return access.opcode == Opcode::Ld ||
+         (access.opcode == Opcode::Atom &&
+          (access.has(Mod::Cas) || access.sources[2].isImmediate(0)));
+}
+
 // Follows the watched values through one loop, along data and control dependences.
 class Influence {
  public:
@@ -36,13 +43,6 @@ class Influence {
  private:
   std::tuple<std::size_t, bool, bool, bool, ir::Modifiers> state() const {
     return {values_.size(), steersBranch_, fenced_, mayRelay_, reachedSpaces_};
-  }
-
-  // Unlike an atomic that takes a ticket, these are worth repeating only to wait.
-  static bool isPoll(const Instruction& access) {
-    return access.opcode == Opcode::Ld ||
-           (access.opcode == Opcode::Atom &&
-            (access.has(Mod::Cas) || access.sources[2].isImmediate(0)));
   }
 
   bool isWatched(const Instruction& instruction) const {
@@ -85,15 +85,16 @@ class Influence {
 };
 
 // With no store, and no branch on a value that it carries, only another thread can end a loop.
-bool isStationary(const ir::Function& function, const Loop& loop) {
+bool isStationary(const ir::Function& function, const Loop& loop, bool mayPoll) {
   std::unordered_set<ir::RegisterId> carried;
   for (const Node block : loop.blocks) {
     for (const Instruction& instruction : function.blocks[block].instructions) {
       bool changes = instruction.opcode == Opcode::Phi;
       ir::forEachUse(instruction,
                      [&](const ir::Operand& use) { changes |= carried.contains(use.id); });
-      if ((ir::effectsOf(instruction) & ir::effect::Writes) != 0 ||
-          (changes && ir::isTerminator(instruction)))
+      const bool writes = (ir::effectsOf(instruction) & ir::effect::Writes) != 0;
+      const bool polls = !changes && (isPoll(instruction) || instruction.opcode == Opcode::Fence);
+      if ((writes && !(mayPoll && polls)) || (changes && ir::isTerminator(instruction)))
         return false;
       if (changes)
         ir::forEachDefinition(instruction,
@@ -120,9 +121,10 @@ std::vector<SpinLoop> findSpinLoops(const ir::Function& function) {
     };
     if (loop.exits.empty() ||
         (influence.steersBranch() && std::ranges::any_of(loop.blocks, isSteeredExit)))
-      found.push_back({loop.header, loop.latches.front(), influence.watchesOtherBlocks()});
-    else if (isStationary(function, loop))
-      found.push_back({loop.header, loop.latches.front(), true});
+      found.push_back({loop.header, loop.latches.front(), influence.watchesOtherBlocks(),
+                       isStationary(function, loop, true)});
+    else if (isStationary(function, loop, false))
+      found.push_back({loop.header, loop.latches.front(), true, true});
   }
   return found;
 }

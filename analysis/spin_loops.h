@@ -11,6 +11,7 @@ struct SpinLoop {
   Node header = kNoNode;
   Node latch = kNoNode;
   bool watchesOtherBlocks = false;  // It reads more than the memory of its own block.
+  bool onlyWaits = false;           // Each trip is like the last, until memory changes.
 };
 
 // The loops whose end depends on something that they read and that changes by itself: an ordered

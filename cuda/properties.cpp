@@ -113,7 +113,13 @@ const DeviceProperties& deviceAt(int ordinal) {
 }  // namespace
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
-  return call([&] { dereference(value) = attributeOf(device, deviceAt(device), attribute); });
+  return call([&] {
+    dereference(value) = attributeOf(device, deviceAt(device), attribute);
+    // Programs that need one tend to stop here, without a word.
+    if (attribute == cudaDevAttrCooperativeLaunch && *value == 0)
+      executive::reportWarningOnce(fmt::format(
+          "{} cannot run a cooperative launch. The llvm device can", deviceAt(device).name));
+  });
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {

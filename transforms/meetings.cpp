@@ -97,7 +97,7 @@ Request requestOf(ir::Builder& build, const Instruction& operation, std::uint32_
     case Opcode::Vote: return {code(Wish::Ballot), sources.back(), bits(0)};
     case Opcode::Match: return {code(Wish::Match), sources.back(), bits(0)};
     case Opcode::Redux: return {code(wishOf(operation)), sources.back(), bits(0)};
-    default: return {code(Wish::Yield), imm(0), imm(0)};
+    default: return {code(Wish::Yield), imm(0), imm(sources[0] == code(CutMark::Wait) ? 1 : 0)};
   }
 }
 
@@ -266,7 +266,8 @@ Meetings arrangeMeetings(ir::Module& module, ir::Function& kernel, std::uint32_t
   for (const analysis::SpinLoop& loop : spins) {
     ir::Block& latch = kernel.blocks[loop.latch];
     latch.instructions.insert(latch.beforeTerminator(),
-                              {.opcode = Opcode::Cut, .sources = {code(CutMark::Yield)}});
+                              {.opcode = Opcode::Cut,
+                               .sources = {code(loop.onlyWaits ? CutMark::Wait : CutMark::Yield)}});
   }
   frameBytes = keepInFrame(kernel, frameBytes);
   Rounds(module, kernel).form();

@@ -22,7 +22,7 @@ namespace ocelot::transforms {
 #define OCELOT_WISHES(X)                                                                           \
   X(Same)       /* What it wanted last time. */                                                    \
   X(Exit)                                                                                          \
-  X(Yield)      /* It spins. */                                                                    \
+  X(Yield)      /* It spins. The value is 1 if it only waits. */                                   \
   X(Sync) X(Arrive)  /* The key is a barrier's number plus 256 times its count of threads. */      \
   X(Converge)   /* Which lanes are here? The key is the place, and earlier places go first. */     \
   X(Shuffle)    /* The value has the lane in its upper half. */                                    \

@@ -5,8 +5,8 @@
 
 namespace ocelot::transforms {
 
-// The operand of a `cut` instruction.
-enum class CutMark : std::uint64_t { Yield, Pause };
+// The operand of a `cut` instruction. Wait is a Yield in a loop that does nothing else.
+enum class CutMark : std::uint64_t { Yield, Pause, Wait };
 
 // How many times a spin loop goes round before its warp asks whether to give way.
 inline constexpr std::uint32_t kSpinBudget = 128;

@@ -27,6 +27,12 @@ constexpr std::uint64_t kLeastAwaitedBytes = 64 << 10;
 
 Address addressOf(const void* pointer) { return reinterpret_cast<Address>(pointer); }
 
+// A gap behind each allocation keeps a pointer to its end, or a whole number of its lengths away,
+// from being the start of another. See mayUseMirrors.
+std::uint64_t roomFor(const Allocation& allocation) {
+  return allocation.bytes + executive::kAllocationAlignment;
+}
+
 class BufferStorage final : public Storage, public executive::DeviceMemory {
  public:
   explicit BufferStorage(Queue& queue)
@@ -49,7 +55,7 @@ class BufferStorage final : public Storage, public executive::DeviceMemory {
     const std::lock_guard lock(mutex_);
     // Registered memory keeps its place within a line, and so its alignment.
     const std::uint64_t lead = request.address % executive::kAllocationAlignment;
-    const Address start = reserve(lead + request.bytes, alignment) + lead;
+    const Address start = reserve(lead + roomFor(request), alignment) + lead;
     Allocation& placed = allocations_[start] = request;
     placed.address = start;
     if (request.kind == MemoryKind::Device) return start;
@@ -68,7 +74,7 @@ class BufferStorage final : public Storage, public executive::DeviceMemory {
     mirrors_.erase(start);
     allocations_.erase(start);
     const std::uint64_t lead = start % executive::kAllocationAlignment;
-    arena_.release(start - lead, lead + allocation.bytes);
+    arena_.release(start - lead, lead + roomFor(allocation));
   }
 
   Address deviceAddressOf(const Allocation& allocation) override {
@@ -151,13 +157,17 @@ class BufferStorage final : public Storage, public executive::DeviceMemory {
     check(cl().clSetKernelArg(kernel, il::kOriginArgument, sizeof origin_, &origin_),
           "pass an argument");
     usesMirrors_ = !mirrors_.empty() && mayUseMirrors(reach);
+    hasAtomics_ = reach.hasAtomics;
     if (!usesMirrors_) return;
     for (auto& [address, mirror] : mirrors_) mirror.send(queue_, buffer);
   }
 
-  void endLaunch() override {
-    if (!usesMirrors_) return;
-    for (auto& [address, mirror] : mirrors_) mirror.fetch(queue_, buffer_.get());
+  std::optional<Address> endLaunch() override {
+    if (!usesMirrors_) return std::nullopt;
+    for (auto& [address, mirror] : mirrors_)
+      if (const std::byte* contested = mirror.fetch(queue_, buffer_.get(), hasAtomics_))
+        return addressOf(contested);
+    return std::nullopt;
   }
 
  private:
@@ -248,6 +258,7 @@ class BufferStorage final : public Storage, public executive::DeviceMemory {
   std::map<Address, Mirror> mirrors_;          // Likewise.
   std::map<Address, Address> aliases_;         // That address, for each registered range.
   bool usesMirrors_ = false;                   // In the running launch.
+  bool hasAtomics_ = false;                    // Likewise.
 };
 
 }  // namespace

@@ -36,6 +36,12 @@ std::size_t seatBytesOf(const il::Kernel& code, const Launch& launch) {
   return roomFor(code.meetings.exchangesValues ? il::kSeatBytes * launch.block.volume() : 0);
 }
 
+// Some seconds on a CPU, where a round costs about as much as 32 threads do.
+std::uint32_t patienceFor(const Launch& launch) {
+  constexpr std::uint64_t kIdleTurns = 1 << 30;
+  return kIdleTurns / (launch.block.volume() + kWarpSize);
+}
+
 // The words that the kernel reads whole.
 std::vector<std::uint64_t> pointersAmong(std::vector<std::uint64_t> words, const il::Kernel& code) {
   if (std::ranges::count(code.arguments, il::addressOfParameters(code.memory)) != 0) return words;
@@ -171,14 +177,20 @@ std::optional<executive::Fault> Kernel::run(const Launch& launch) {
   Queue& queue = backend_->queue;
   const auto commands = queue.lock();
   setArguments(compiled, launch, words);
-  backend_->storage->beginLaunch(compiled,
-                                 {pointersAmong(words, code_), code_.followsLoadedPointers});
-  if (code_.reports) backend_->reports.clear();
+  backend_->storage->beginLaunch(
+      compiled, {pointersAmong(words, code_), code_.followsLoadedPointers, code_.hasAtomics});
+  const bool seesHost = backend_->storage->ownMemory() == nullptr;
+  if (code_.reports) backend_->reports.clear(seesHost ? UINT32_MAX : patienceFor(launch));
   check(cl().clEnqueueNDRangeKernel(queue.handle(), compiled, all.size(), nullptr, all.data(),
                                     block.data(), 0, nullptr, nullptr),
         "launch a kernel");
   queue.finish();
-  backend_->storage->endLaunch();
+  if (const std::optional<Address> contested = backend_->storage->endLaunch())
+    return executive::Fault{
+        executive::Fault::Kind::IllegalAddress,
+        fmt::format("the host changed {:#x} while the kernel did, and {} shares no memory with "
+                    "it\n  Synchronize first, or use the llvm device.",
+                    *contested, queue.abilities().name)};
   return code_.reports ? backend_->reports.collect(launch) : std::nullopt;
 }
 

@@ -1,6 +1,7 @@
 #include "executive/opencl/mirror.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 
 namespace ocelot::opencl {
@@ -22,18 +23,49 @@ void Mirror::send(const Queue& queue, cl_mem buffer) {
   }
 }
 
-void Mirror::fetch(const Queue& queue, cl_mem buffer) {
+// In one step, since the host may be at work on the same place.
+template <class Unit>
+bool Mirror::merge(std::size_t at, const std::byte* fetched) {
+  Unit sent = 0;
+  Unit changed = 0;
+  std::memcpy(&sent, &onDevice_[at], sizeof sent);
+  std::memcpy(&changed, fetched, sizeof changed);
+  if (changed == sent) return true;
+  std::memcpy(&onDevice_[at], fetched, sizeof changed);
+  return std::atomic_ref(reinterpret_cast<Unit&>(host_[at])).compare_exchange_strong(sent, changed);
+}
+
+const std::byte* Mirror::mergeLine(std::size_t at, std::span<const std::byte> line,
+                                   bool hadAtomics) {
+  std::byte* sent = &onDevice_[at];
+  if (std::memcmp(line.data(), sent, line.size()) == 0) return nullptr;
+  // Without atomics, the host has no business with the bytes that the kernel has changed.
+  if (!hadAtomics && std::memcmp(&host_[at], sent, line.size()) == 0) {
+    for (std::size_t i = 0; i < line.size(); ++i)
+      if (line[i] != sent[i]) host_[at + i] = sent[i] = line[i];
+    return nullptr;
+  }
+  for (std::size_t i = 0; i < line.size();) {
+    const bool isWord = hadAtomics && (offset_ + at + i) % 4 == 0 && i + 4 <= line.size();
+    if (!(isWord ? merge<std::uint32_t>(at + i, &line[i]) : merge<std::uint8_t>(at + i, &line[i])))
+      return &host_[at + i];
+    i += isWord ? 4 : 1;
+  }
+  return nullptr;
+}
+
+const std::byte* Mirror::fetch(const Queue& queue, cl_mem buffer, bool hadAtomics) {
   std::vector<std::byte> piece(std::min(kPieceBytes, onDevice_.size()));
   for (std::size_t at = 0; at < onDevice_.size(); at += kPieceBytes) {
     const std::size_t bytes = std::min(kPieceBytes, onDevice_.size() - at);
     queue.read(piece.data(), buffer, offset_ + at, bytes);
     for (std::size_t line = 0; line < bytes; line += kLineBytes) {
-      const std::size_t end = std::min(line + kLineBytes, bytes);
-      if (std::memcmp(&piece[line], &onDevice_[at + line], end - line) == 0) continue;
-      for (std::size_t i = line; i < end; ++i)
-        if (piece[i] != onDevice_[at + i]) host_[at + i] = onDevice_[at + i] = piece[i];
+      const std::size_t size = std::min(kLineBytes, bytes - line);
+      if (const std::byte* contested = mergeLine(at + line, {&piece[line], size}, hadAtomics))
+        return contested;
     }
   }
+  return nullptr;
 }
 
 }  // namespace ocelot::opencl

@@ -16,9 +16,15 @@ class Mirror {
 
   std::span<std::byte> host() const { return host_; }
   void send(const Queue& queue, cl_mem buffer);
-  void fetch(const Queue& queue, cl_mem buffer);
+  // Stops at a byte that both sides have changed, and returns it. After atomics, it is enough that
+  // they changed the same 32-bit word.
+  const std::byte* fetch(const Queue& queue, cl_mem buffer, bool hadAtomics);
 
  private:
+  const std::byte* mergeLine(std::size_t at, std::span<const std::byte> line, bool hadAtomics);
+  template <class Unit>
+  bool merge(std::size_t at, const std::byte* fetched);
+
   std::span<std::byte> host_;
   std::size_t offset_;               // In the buffer.
   std::vector<std::byte> onDevice_;  // What the buffer holds; empty before the first launch.

@@ -45,6 +45,10 @@ std::optional<Fault> faultOf(const il::Reports& reports, const executive::Launch
     case il::Failure::Assertion: return Fault{Fault::Kind::Assertion, "an assertion failed"};
     case il::Failure::StackOverflow: return askRuntime(transforms::RuntimeRequest::StackOverflow);
     case il::Failure::WildCall: return askRuntime(transforms::RuntimeRequest::WildCall);
+    case il::Failure::EndlessWait:
+      return Fault{Fault::Kind::Deadlock,
+                   "a block waits without end. On this OpenCL device a running kernel cannot see "
+                   "the host, another stream or a later block\n  Use the llvm device."};
     default:
       return Fault{Fault::Kind::Deadlock,
                    "a deadlock: every thread of a block waits at a barrier or a warp collective. "
@@ -57,8 +61,8 @@ std::optional<Fault> faultOf(const il::Reports& reports, const executive::Launch
 ReportBuffer::ReportBuffer(const Queue& queue)
     : queue_(queue), buffer_(queue.createBuffer(sizeof(il::Reports) + kRecordBytes)) {}
 
-void ReportBuffer::clear() {
-  const il::Reports empty{.capacity = kRecordBytes};
+void ReportBuffer::clear(std::uint32_t patience) {
+  const il::Reports empty{.capacity = kRecordBytes, .patience = patience};
   queue_.write(handle(), 0, &empty, sizeof empty);
 }
 

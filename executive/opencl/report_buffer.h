@@ -14,7 +14,7 @@ class ReportBuffer {
   explicit ReportBuffer(const Queue& queue);
 
   cl_mem handle() const { return buffer_.get(); }
-  void clear();
+  void clear(std::uint32_t patience);
   // Waits for the launch, and passes on its text.
   std::optional<executive::Fault> collect(const executive::Launch& launch);
 

@@ -15,6 +15,7 @@ using executive::Address;
 struct Reach {
   std::span<const std::uint64_t> words;  // Those of its parameters that may be pointers.
   bool followsLoadedPointers = false;
+  bool hasAtomics = false;
 };
 
 class Storage {
@@ -40,7 +41,8 @@ class Storage {
   virtual Address placeParameters(std::span<const std::uint64_t> words) = 0;
   // Sets the kernel's arguments Memory and Origin.
   virtual void beginLaunch(cl_kernel kernel, const Reach& reach) = 0;
-  virtual void endLaunch() {}
+  // Returns an address that both the kernel and the host have changed, if there is one.
+  virtual std::optional<Address> endLaunch() { return std::nullopt; }
 };
 
 // The host's own, for a device that shares it.

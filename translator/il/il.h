@@ -26,7 +26,8 @@ enum class Intrinsic : std::uint32_t {
 };
 
 // X(name): why a kernel stops early.
-#define OCELOT_FAILURES(X) X(None) X(Trap) X(Assertion) X(StackOverflow) X(WildCall) X(Deadlock)
+#define OCELOT_FAILURES(X) \
+  X(None) X(Trap) X(Assertion) X(StackOverflow) X(WildCall) X(Deadlock) X(EndlessWait)
 
 enum class Failure : std::uint32_t {
 #define OCELOT_FAILURE_NAME(name) name,
@@ -65,6 +66,7 @@ struct Kernel {
   transforms::Meetings meetings;
   bool reports = false;  // It may print or fail.
   bool followsLoadedPointers = false;
+  bool hasAtomics = false;  // In global memory.
 };
 
 template <class Visit>

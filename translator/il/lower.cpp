@@ -63,6 +63,8 @@ class StatementWriter {
         instruction.sources[0] = ir::imm(static_cast<std::uint32_t>(intrinsic));
         kernel_.reports |= intrinsic != Intrinsic::Exchange;
       }
+      kernel_.hasAtomics |=
+          instruction.opcode == ir::Opcode::Atom && instruction.has(ir::Mod::Global);
       if (!ir::isTerminator(instruction))
         out.push_back({.operation = std::move(instruction)});
       else if (instruction.opcode != ir::Opcode::Bra)

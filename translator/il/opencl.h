@@ -28,6 +28,8 @@ struct Reports {
   std::uint32_t capacity = 0;  // In bytes, for the records.
   std::uint32_t used = 0;
   std::uint32_t lost = 0;
+  std::uint32_t patience = UINT32_MAX;  // The most rounds in a row in which a block only waits.
+  std::uint32_t padding = 0;
 };
 
 // Offsets into the record take the place of addresses. After it come the arguments of a printf, or

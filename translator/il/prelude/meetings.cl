@@ -47,13 +47,16 @@ static uint exchange(local Seat* seats, uint thread, uint threads, uint wish, ui
   return result;
 }
 
-// The first five are sets of lanes.
+enum { Spins = 1, Works = 2 };
+
+// The first four are sets of lanes.
 typedef struct {
-  uint living, spinning, released;
+  uint living, released;
   uint counted;  // They wait at a barrier that knows of them.
   uint passed;   // They leave one.
   uint arrival;  // The key of the barrier that the warp has just reached, or UINT_MAX.
   uint votes;
+  uint activity;  // Spins, Works.
 } Warp;
 
 typedef struct {
@@ -66,6 +69,7 @@ typedef struct {
   Warp warps[32];
   Barrier barriers[16];
   uint living_threads;
+  uint idle_rounds;
   uint has_ended;
   uint block;
 } Table;
@@ -73,7 +77,7 @@ typedef struct {
 static void set_table(local Table* table, uint thread) {
   if (thread % 32 == 0) table->warps[thread / 32].counted = 0;
   if (thread != 0) return;
-  table->living_threads = 0;
+  table->living_threads = table->idle_rounds = 0;
   for (uint i = 0; i < 16; ++i) table->barriers[i] = (Barrier){0, 0, 0, 0};
 }
 
@@ -108,12 +112,13 @@ static uint complete_collectives(local Seat* seats, uint waiting, uint living) {
 
 static void serve_warp(local Seat* seats, uint lanes, local Warp* warp) {
   uint living = 0, spinning = 0, syncing = 0, arriving = 0, converging = 0, collecting = 0;
-  uint votes = 0, earliest = UINT_MAX, key = 0, numbers = 0;
+  uint idle = 0, votes = 0, earliest = UINT_MAX, key = 0, numbers = 0;
   FOR_EACH_LANE(lane, lanes) {
     const Seat seat = seats[lane];
     const uint bit = 1u << lane;
     if (seat.wish != WishExit) living |= bit;
     if (seat.wish == WishYield) spinning |= bit;
+    if (seat.wish == WishYield && seat.value != 0) idle |= bit;
     if (seat.wish == WishSync) syncing |= bit;
     if (seat.wish > WishConverge) collecting |= bit;
     if (seat.wish == WishConverge) {
@@ -139,7 +144,7 @@ static void serve_warp(local Seat* seats, uint lanes, local Warp* warp) {
     released |= arriving & ~syncing;
   }
   warp->living = living;
-  warp->spinning = spinning;
+  warp->activity = (spinning != 0 ? Spins : 0) | ((released & ~idle) != 0 ? Works : 0);
   warp->released = released;
   warp->passed = 0;
   warp->arrival = arrives ? key : UINT_MAX;
@@ -160,7 +165,7 @@ static void complete_if_due(local Table* table, local Barrier* meeting, uint liv
 }
 
 static void serve_block(local Table* table, uint warps, global uint* reports) {
-  uint living = 0, spins = 0, moves = 0, living_threads = 0;
+  uint living = 0, activity = 0, moves = 0, living_threads = 0;
   for (uint i = 0; i < warps; ++i) living |= (uint)(table->warps[i].living != 0) << i;
   for (uint i = 0; i < warps; ++i) {
     const Warp warp = table->warps[i];
@@ -175,12 +180,14 @@ static void serve_block(local Table* table, uint warps, global uint* reports) {
   for (uint i = 0; i < 16; ++i) complete_if_due(table, &table->barriers[i], living);
   for (uint i = 0; i < warps; ++i) {
     living_threads += popcount(table->warps[i].living);
-    spins |= table->warps[i].spinning;
+    activity |= table->warps[i].activity | (table->warps[i].passed != 0 ? Works : 0);
     moves |= table->warps[i].released | table->warps[i].passed;
   }
   if (living != 0 && moves == 0) fail(reports, FailureDeadlock, 0);
+  table->idle_rounds = activity == Spins ? table->idle_rounds + 1 : 0;
+  if (table->idle_rounds > reports[ReportPatience]) fail(reports, FailureEndlessWait, 0);
   // A thread that fails exits, and must let none pass a barrier. Nor may a spin's end ever come.
-  const bool may_have_failed = spins != 0 || living_threads != table->living_threads;
+  const bool may_have_failed = (activity & Spins) != 0 || living_threads != table->living_threads;
   table->living_threads = living_threads;
   table->has_ended = moves == 0 || (may_have_failed && atomic_or(reports + ReportFailure, 0) != 0);
 }

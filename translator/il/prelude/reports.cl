@@ -6,6 +6,8 @@ enum {
   ReportCapacity,
   ReportUsed,
   ReportLost,
+  ReportPatience,
+  ReportPadding,
   ReportRecords
 };
 
