@@ -153,7 +153,17 @@ cudaError_t cudaGraphicsUnmapResources(int count, cudaGraphicsResource_t* handle
   return call([&] {
     const std::vector<Held> all = holdAll(count, handles, /*areMapped=*/true);
     check(cudaStreamSynchronize(stream));
-    for (const Held& resource : all) resource->unmap();
+    // One that cannot be written back, being redefined, must not hold up the others.
+    std::exception_ptr failure;
+    for (const Held& resource : all) {
+      try {
+        resource->unmap();
+      } catch (const Error&) {
+        resource->abandon();
+        failure = std::current_exception();
+      }
+    }
+    if (failure) std::rethrow_exception(failure);
   });
 }
 

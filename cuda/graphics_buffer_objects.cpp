@@ -2,16 +2,17 @@
 #include <mutex>
 
 #include "cuda/graphics.h"
+#include "executive/opengl/resource.h"
 
 using namespace ocelot::cuda;
 
 namespace {
 
-// By device and name. A handle goes stale when it is unregistered or its device is reset, and is
-// then refused like any other.
+// By device and name, which unrelated contexts may each have. A handle goes stale when it is
+// unregistered or its device is reset.
 struct BufferObjects {
   std::mutex mutex;
-  std::map<std::pair<int, GLuint>, cudaGraphicsResource_t> resources;
+  std::multimap<std::pair<int, GLuint>, cudaGraphicsResource_t> resources;
 };
 
 BufferObjects& bufferObjects() {
@@ -19,24 +20,46 @@ BufferObjects& bufferObjects() {
   return instance;
 }
 
+struct Found {
+  cudaGraphicsResource_t resource = nullptr;
+  bool isReachable = false;
+};
+
+// That of the thread's context, or else any. The caller holds the mutex.
+Found find(GLuint buffer) {
+  auto& all = bufferObjects().resources;
+  Found found;
+  for (auto [entry, end] = all.equal_range({currentDevice(), buffer}); entry != end;) {
+    try {
+      found = {entry->second, runtime().graphics().get(entry->second)->isReachable()};
+      if (found.isReachable) break;
+      ++entry;
+    } catch (const ocelot::executive::Refusal&) {
+      entry = all.erase(entry);
+    }
+  }
+  return found;
+}
+
 }  // namespace
 
 cudaGraphicsResource_t ocelot::cuda::resourceOfBufferObject(GLuint buffer) {
   const std::lock_guard lock(bufferObjects().mutex);
-  const auto found = bufferObjects().resources.find({currentDevice(), buffer});
-  require(found != bufferObjects().resources.end(), cudaErrorInvalidResourceHandle);
-  return found->second;
+  cudaGraphicsResource_t resource = find(buffer).resource;
+  require(resource != nullptr, cudaErrorInvalidResourceHandle);
+  return resource;
 }
 
 cudaError_t cudaGLSetGLDevice(int device) { return cudaSetDevice(device); }
 
-// A name that is registered again stands for the new resource.
+// A name that is registered again keeps its resource.
 cudaError_t cudaGLRegisterBufferObject(GLuint buffer) {
   return call([&] {
+    const std::lock_guard lock(bufferObjects().mutex);
+    if (find(buffer).isReachable) return;
     cudaGraphicsResource_t resource = nullptr;
     check(cudaGraphicsGLRegisterBuffer(&resource, buffer, cudaGraphicsRegisterFlagsNone));
-    const std::lock_guard lock(bufferObjects().mutex);
-    bufferObjects().resources[{currentDevice(), buffer}] = resource;
+    bufferObjects().resources.emplace(std::pair(currentDevice(), buffer), resource);
   });
 }
 

@@ -13,7 +13,9 @@ struct Format {
   GLenum type;
 };
 
-// Refuses any other by name.
+// OpenGL chooses the size of a format like GL_RGBA. `ask` takes a parameter of a texture's level.
+GLenum sizedFormatOf(GLenum internalFormat, const std::function<std::uint32_t(GLenum)>& ask);
+// Refuses any other by name. An unsized format, which only a renderbuffer keeps, has 8 bits.
 Format formatOf(GLenum internalFormat);
 
 }  // namespace ocelot::opengl

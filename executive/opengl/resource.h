@@ -44,7 +44,7 @@ class Resource {
   // Makes the copy anew if the object has changed its size, and fills it. Even if the contents may
   // be discarded, a new copy is filled, so that what the program does not write is not lost.
   virtual void load(CurrentContext& gl) = 0;
-  // Does nothing if the object was deleted or redefined while it was mapped.
+  // Writes nothing if the object was deleted or redefined while it was mapped.
   virtual void store(CurrentContext& gl) = 0;
 
   executive::Context& context() const { return context_; }

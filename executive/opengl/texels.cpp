@@ -31,6 +31,8 @@ Texels::Texels(CurrentContext& gl, unsigned target, unsigned name)
   const Target* place = std::ranges::find(kTargets, target, &Target::name);
   executive::require(place != std::end(kTargets));
   if (gl.isEmbedded()) refuse("a texture or a renderbuffer of OpenGL ES");
+  if (gl.isCompatible() && gl.integer(GL_LIST_INDEX) != 0)
+    refuse("an image while a display list is being compiled");
   if (target == GL_RENDERBUFFER) {
     if (gl.glIsRenderbuffer(name) == GL_TRUE && gl.bind(gl.glBindRenderbuffer, *place, name))
       layout_ = describeRenderbuffer();
@@ -99,8 +101,9 @@ Layout Texels::describeImage(unsigned face, unsigned level) const {
     return value;
   };
   if (gl_.isCompatible() && get(GL_TEXTURE_BORDER) != 0) refuse("an OpenGL texture with a border");
-  return {get(GL_TEXTURE_INTERNAL_FORMAT), get(GL_TEXTURE_WIDTH), get(GL_TEXTURE_HEIGHT),
-          hasDepth(target_) ? get(GL_TEXTURE_DEPTH) : 0};
+  if (get(GL_TEXTURE_WIDTH) == 0) return {};
+  return {sizedFormatOf(get(GL_TEXTURE_INTERNAL_FORMAT), get), get(GL_TEXTURE_WIDTH),
+          get(GL_TEXTURE_HEIGHT), hasDepth(target_) ? get(GL_TEXTURE_DEPTH) : 0};
 }
 
 unsigned Texels::faces() const {

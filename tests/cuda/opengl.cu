@@ -8,6 +8,7 @@
 // That comes first, to ask for OpenGL's prototypes.
 #include <cuda_gl_interop.h>
 
+#include <array>
 #include <atomic>
 #include <numeric>
 #include <thread>
@@ -335,6 +336,34 @@ void refusesBadStates() {
   FAILS(cudaGraphicsUnmapResources(1, &resource), cudaErrorInvalidResourceHandle);
 }
 
+// OpenGL chooses the size of these.
+void keepsUnsizedTexels() {
+  for (const GLenum format : {GL_RED, GL_RG, GL_RGBA}) {
+    std::array<GLushort, 4> before = {0x1234, 1, 2, 3}, after = before;
+    const GLuint texture = newTexture(GL_TEXTURE_2D);
+    glTexImage2D(GL_TEXTURE_2D, 0, format, 1, 1, 0, format, GL_UNSIGNED_SHORT, before.data());
+    glGetTexImage(GL_TEXTURE_2D, 0, format, GL_UNSIGNED_SHORT, before.data());
+    Resource resource;
+    OK(cudaGraphicsGLRegisterImage(&resource, texture, GL_TEXTURE_2D, 0));
+    map(resource);
+    OK(cudaGraphicsUnmapResources(1, &resource));
+    glGetTexImage(GL_TEXTURE_2D, 0, format, GL_UNSIGNED_SHORT, after.data());
+    EXPECT(before == after);
+  }
+}
+
+void registersNamesOnce() {
+  const GLuint buffer = newBuffer({1});
+  void* address;
+  OK(cudaGLRegisterBufferObject(buffer));
+  OK(cudaGLMapBufferObject(&address, buffer));
+  OK(cudaMemset(address, 0, sizeof(int)));
+  OK(cudaGLRegisterBufferObject(buffer));
+  OK(cudaGLUnmapBufferObject(buffer));
+  OK(cudaGLUnregisterBufferObject(buffer));
+  EXPECT(boundBuffer() == Ints({0}));
+}
+
 void followsContexts() {
   const EGLContext first = newContext(kCore);
   Resource resource = ofBuffer(newBuffer({1}));
@@ -369,8 +398,9 @@ int main() {
   OK(cudaGLGetDevices(&count, &device, 1, cudaGLDeviceListAll));
   EXPECT(count == 1 && device == 0);
 
-  for (const auto test : {sharesBuffers, keepsStreamOrder, sharesFlatImages, sharesDeepImages,
-                          passesFormats, refusesBadObjects, refusesBadStates}) {
+  for (const auto test :
+       {sharesBuffers, keepsStreamOrder, sharesFlatImages, sharesDeepImages, passesFormats,
+        keepsUnsizedTexels, registersNamesOnce, refusesBadObjects, refusesBadStates}) {
     test();
     EXPECT_EQ(glGetError(), GL_NO_ERROR);
   }
