@@ -78,7 +78,9 @@ std::vector<AccessGroup> groupAccesses(const ir::Block& block, const Room& room,
   std::vector<AccessGroup> groups;
   std::vector<std::size_t> open;
   for (const Instruction& access : block.instructions) {
-    if (ir::effectsOf(access) == ir::effect::Pure || access.opcode == Opcode::Prefetch) continue;
+    if (ir::effectsOf(access) == ir::effect::Pure || access.opcode == Opcode::Prefetch ||
+        ir::isTally(access))
+      continue;
     const bool isAccess = access.opcode == Opcode::Ld || access.opcode == Opcode::St;
     const bool mayJoin = isAccess && access.pick(ir::kOrders | Mod::Quads) == Mod::None;
     std::size_t joined = groups.size();

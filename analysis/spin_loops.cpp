@@ -65,8 +65,9 @@ class Influence {
     const bool watched = isWatched(instruction);
     // One thread may poll for others, and tell them through memory. Most loops that store a ticket
     // in global memory only fill a queue, so there it takes a poll or a meeting of threads.
-    mayRelay_ |= (watched && isPoll(instruction)) ||
-                 (ir::effectsOf(instruction) & ir::effect::Collective) != 0;
+    mayRelay_ |=
+        (watched && isPoll(instruction)) ||
+        ((ir::effectsOf(instruction) & ir::effect::Collective) != 0 && !ir::isTally(instruction));
     if ((isReached || steersBranch_) && instruction.opcode == Opcode::St &&
         (mayRelay_ || instruction.space() != Mod::Global))
       reachedSpaces_ = reachedSpaces_ | instruction.space();

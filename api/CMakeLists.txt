@@ -7,8 +7,9 @@ target_precompile_headers(gpuocelot REUSE_FROM ocelot_precompiled)
 # include/ocelot holds what programs include: our public headers, and the parts of the IR they need.
 set(public ${PROJECT_BINARY_DIR}/include/ocelot)
 file(MAKE_DIRECTORY ${public}/api)
-foreach(path api/ocelot.h api/pass.h api/trace.h ocelot/diagnostics.h ocelot/dim3.h ocelot/ir)
-  string(REGEX REPLACE "^ocelot/" "" name ${path})
+foreach(path api/ocelot.h api/pass.h api/trace.h instrumentation/lynx.h
+    ocelot/diagnostics.h ocelot/dim3.h ocelot/ir)
+  string(REGEX REPLACE "^(ocelot|instrumentation)/" "" name ${path})
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${path} ${public}/${name} SYMBOLIC)
 endforeach()
 

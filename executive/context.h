@@ -40,6 +40,10 @@ class Context final : public KernelHost {
   Device& device() { return *device_; }
   // Whether kernels, copies and fills are issued to queues of the device, and not run.
   bool hasQueues() const { return hasQueues_; }
+  // The host must see the end of a kernel that is measured, so that one is run and not issued.
+  bool issuesKernels() const {
+    return hasQueues_ && !configuration_.timesKernels && !extensions_.profiler;
+  }
   const Configuration& configuration() const { return configuration_; }
   Memory& memory() { return memory_; }
   Scheduler& scheduler() { return scheduler_; }

@@ -109,6 +109,9 @@ struct Launch {
   std::uint32_t residentBlocks = 0;
   bool isCooperative = false;
 
+  std::span<std::uint64_t> tallies;       // Added to, by a device that keepsTallies.
+  std::uint64_t* serialBlocks = nullptr;  // Gets how many ran one thread at a time.
+
   // How many of a device's threads have work to do.
   unsigned workersOf(unsigned available) const {
     return std::min<std::uint64_t>({available, workerLimit, grid.volume()});
@@ -180,6 +183,9 @@ class Device {
   virtual void setLimit(int /*limit*/, std::uint64_t /*value*/) {}
   // Ends all that the program had on the idle device, and any failure.
   virtual void reset() {}
+
+  // Whether its kernels may hold tallies (opcodes.def). Others get them as atomics.
+  virtual bool keepsTallies() const { return false; }
 
   // A device that checks programs has one. Its memory is then guarded (arena.h).
   virtual RuntimeObserver* observer() { return nullptr; }

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "executive/memory.h"
+#include "ocelot/ptx/parser.h"
 
 namespace ocelot::executive {
 
@@ -33,10 +34,16 @@ class DeviceModule {
 
 class DeviceModules {
  public:
-  using Passes = std::function<void(ir::Module& object)>;
+  // With neither, the device gets the code as its compiler left it.
+  struct Changes {
+    std::function<void(ir::Module& object)> passes;
+    // It needs each kernel's callees, so the objects are linked into one first.
+    std::function<void(const ptx::IndexedModule& linked, ir::Module& whole)> additions;
 
-  // Without passes, the device gets the code as its compiler left it.
-  virtual std::unique_ptr<DeviceModule> loadModule(Program& program, const Passes& passes) = 0;
+    bool any() const { return passes || additions; }
+  };
+
+  virtual std::unique_ptr<DeviceModule> loadModule(Program& program, const Changes& changes) = 0;
 
  protected:
   ~DeviceModules() = default;

@@ -12,6 +12,8 @@
 
 namespace ocelot::executive {
 
+class Profiler;
+
 // Thread-safe.
 class Extensions {
  public:
@@ -24,6 +26,8 @@ class Extensions {
   using Binder = std::function<HostFunction(const ir::Function& declaration)>;
 
   Observers& observers() { return observers_; }
+  // Null unless the configuration asks for instrumentation. It is set before any device opens.
+  std::shared_ptr<Profiler> profiler;
 
   void addPass(Pass pass);
   // Returns whether there was one.

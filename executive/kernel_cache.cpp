@@ -45,6 +45,10 @@ std::vector<Entry> entriesOf(const fs::path& directory) {
   return entries;
 }
 
+std::string keyOf(const std::string& origin) {
+  return fmt::format("{:016x}", std::hash<std::string>()(origin));
+}
+
 }  // namespace
 
 fs::path KernelCache::usersDirectory() {
@@ -92,6 +96,16 @@ void KernelCache::store(const std::string& key, std::string_view code) {
   const std::uint64_t before = storedBytes_.fetch_add(code.size());
   if (before == 0 || before / interval != (before + code.size()) / interval)
     shrinkTo(limitBytes_ - interval);
+}
+
+std::optional<std::string> KernelCache::findMadeFrom(const std::string& origin) const {
+  const std::optional<std::string> entry = find(keyOf(origin));
+  if (!entry || !entry->starts_with(origin + '\0')) return std::nullopt;
+  return entry->substr(origin.size() + 1);
+}
+
+void KernelCache::storeMadeFrom(const std::string& origin, std::string_view code) {
+  store(keyOf(origin), (origin + '\0').append(code));
 }
 
 KernelCache::Usage KernelCache::usage() const {

@@ -34,6 +34,10 @@ class KernelCache {
   std::optional<std::string> find(const std::string& key) const;
   void store(const std::string& key, std::string_view code);
 
+  // For an entry that starts with all that it was made from, so that its key need not be unique.
+  std::optional<std::string> findMadeFrom(const std::string& origin) const;
+  void storeMadeFrom(const std::string& origin, std::string_view code);
+
   Usage usage() const;
   // Removes the entries that were used longest ago until at most that many bytes are left.
   void shrinkTo(std::uint64_t bytes) const;

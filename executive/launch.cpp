@@ -6,6 +6,7 @@
 
 #include "executive/architecture.h"
 #include "executive/command.h"
+#include "executive/profile/profiler.h"
 #include "executive/reports.h"
 #include "executive/running_grid.h"
 #include "ocelot/config/configuration.h"
@@ -49,9 +50,8 @@ std::vector<std::byte> packArguments(const ir::ParameterLayout& layout,
   return packed;
 }
 
-// The timer needs a kernel's end, so it has the kernel run and not issued.
 Operation operationOf(Context& context, Command::Kernel launched) {
-  if (context.hasQueues() && !context.configuration().timesKernels)
+  if (context.issuesKernels())
     return {.issue = [&context, call = std::move(launched)](DeviceQueue& queue) {
       queue.launch(*call.kernel->code,
                    describeLaunch(context, *call.kernel, call.shape, call.parameters));
@@ -115,6 +115,15 @@ Launch describeLaunch(Context& context, const LoadedKernel& kernel, const Launch
           .isCooperative = shape.isCooperative};
 }
 
+void prepare(Context& context, const LoadedKernel& kernel, const Launch& launch) {
+  explainingFailure(kernel.cannotRun, [&] {
+    if (Profiler* profiler = context.extensions().profiler.get())
+      profiler->prepare(kernel, launch);
+    else
+      kernel.code->prepare(launch);
+  });
+}
+
 void runObserved(Context& context, const std::shared_ptr<Stream>& stream,
                  const LoadedKernel& kernel, const LaunchShape& shape,
                  std::span<const std::byte> parameters) {
@@ -133,9 +142,7 @@ void launch(Context& context, const std::shared_ptr<Stream>& stream,
             const void* const* arguments) {
   checkShape(context, *kernel, shape);
   std::vector<std::byte> packed = packArguments(kernel->parameters, arguments);
-  explainingFailure(kernel->cannotRun, [&] {
-    kernel->code->prepare(describeLaunch(context, *kernel, shape, packed));
-  });
+  prepare(context, *kernel, describeLaunch(context, *kernel, shape, packed));
   const bool isCaptured = context.scheduler().captures().isCapturing(*stream);
   if (!isCaptured && !context.extensions().observers().isEmpty())
     return runObserved(context, stream, *kernel, shape, packed);

@@ -19,6 +19,9 @@ void checkShape(Context& context, const LoadedKernel& kernel, const LaunchShape&
 Launch describeLaunch(Context& context, const LoadedKernel& kernel, const LaunchShape& shape,
                       std::span<const std::byte> parameters);
 
+// Does the compiling that a launch needs.
+void prepare(Context& context, const LoadedKernel& kernel, const Launch& launch);
+
 // Checks the shape, compiles what it needs, copies the arguments and queues the kernel.
 // `arguments` points to the value of each parameter.
 void launch(Context& context, const std::shared_ptr<Stream>& stream,

@@ -7,6 +7,8 @@
 #include <cstring>
 
 #include "executive/architecture.h"
+#include "executive/profile/profiler.h"
+#include "executive/profile/variants.h"
 #include "executive/stacked_kernel.h"
 #include "executive/status.h"
 #include "ocelot/bits.h"
@@ -46,22 +48,30 @@ Module::Module(std::shared_ptr<Program> program, Device& device, int ordinal, Me
       memory_(memory),
       configuration_(configuration),
       extensions_(extensions) {
+  if (extensions.profiler) variants_ = std::make_unique<Variants>(*extensions.profiler, device);
   if (DeviceModules* loader = device.ownModules()) {
     whole_ = loadWhole(*loader);
+    if (variants_) variants_->findTwinsIn(*whole_);
     return;
   }
   const std::lock_guard lock(program_->managedMutex_);
   for (const ir::Variable* variable : placeVariables()) initialize(*variable);
 }
 
+Module::~Module() = default;
+
 std::unique_ptr<DeviceModule> Module::loadWhole(DeviceModules& loader) {
-  DeviceModules::Passes passes;
+  DeviceModules::Changes changes;
   if (transforms::hasUserPasses(configuration_) || extensions_.changesCode())
-    passes = [this](ir::Module& object) {
+    changes.passes = [this](ir::Module& object) {
       transforms::runUserPasses(object, configuration_);
       extensions_.applyTo(object);
     };
-  return loader.loadModule(*program_, passes);
+  if (variants_ && extensions_.profiler->changesAnyCode())
+    changes.additions = [&](const ptx::IndexedModule& linked, ir::Module& whole) {
+      variants_->addTwins(linked, whole, changes.passes);
+    };
+  return loader.loadModule(*program_, changes);
 }
 
 std::vector<const ir::Variable*> Module::placeVariables() {
@@ -226,9 +236,9 @@ void Module::takeFromDevice(LoadedKernel& kernel) {
   kernel.ptxArchitecture = facts.ptxArchitecture;
 }
 
-void Module::compile(LoadedKernel& kernel) {
+KernelImage Module::imageOf(const LoadedKernel& kernel,
+                            const std::function<void(ir::Module&)>& change) const {
   const ptx::IndexedModule& index = program_->index();
-  kernel.moduleName = declarations().name;
   const auto id = index.findKernel(kernel.symbol);
   if (!id) failForLackOf(kernel);
 
@@ -239,9 +249,15 @@ void Module::compile(LoadedKernel& kernel) {
     transforms::runUserPasses(image.module, configuration_);
     extensions_.applyTo(image);
   });
+  if (change) change(image.module);
   for (const ir::Variable& variable : image.module.variables)
     image.addresses.push_back(addressOf(variable));
+  return image;
+}
 
+void Module::compile(LoadedKernel& kernel) {
+  kernel.moduleName = declarations().name;
+  KernelImage image = imageOf(kernel);
   const ir::Function& entry = image.module.functions.front();
   kernel.parameters = ir::layOutParameters(entry);
   kernel.requiredBlock = entry.requiredThreads;

@@ -23,6 +23,7 @@ struct Symbol {
 };
 
 class Module;
+class Variants;
 
 // A kernel that its device has accepted.
 struct LoadedKernel {
@@ -52,13 +53,19 @@ class Module {
  public:
   Module(std::shared_ptr<Program> program, Device& device, int ordinal, Memory& memory,
          const Configuration& configuration, Extensions& extensions);
+  ~Module();
 
   Symbol variable(const std::string& name);
   // Parses the kernel and gives it to the device, the first time.
   LoadedKernel& kernel(const std::string& name);
   // By what a pointer to it holds in device code.
   LoadedKernel& kernelAt(Address function);
-  const Program& program() const { return *program_; }
+  Program& program() const { return *program_; }
+  // A kernel as a device is given it. `change` runs after the user's passes.
+  KernelImage imageOf(const LoadedKernel& kernel,
+                      const std::function<void(ir::Module&)>& change = {}) const;
+  // For a runtime with a profiler.
+  Variants& variants() { return *variants_; }
   // A copy that kernels can read, made once, of a text that lives as long as the process.
   Address share(const char* text);
 
@@ -89,6 +96,8 @@ class Module {
 
   std::mutex textsMutex_;
   std::map<const char*, VariableStorage> texts_;
+
+  std::unique_ptr<Variants> variants_;  // After whole_, which must outlive its kernels.
 
   std::mutex kernelsMutex_;
   std::unordered_map<std::string, Lazy<LoadedKernel>> kernels_;

@@ -8,6 +8,7 @@
 #include <chrono>
 
 #include "executive/kernel_timer.h"
+#include "executive/profile/profiler.h"
 #include "executive/reports.h"
 #include "ocelot/config/configuration.h"
 
@@ -67,7 +68,10 @@ void RunningGrid::run(Agenda& agenda) {
   using Clock = std::chrono::steady_clock;
   const Configuration& configuration = context_.configuration();
   const auto start = configuration.timesKernels ? Clock::now() : Clock::time_point();
-  if (const std::optional<Fault> fault = kernel_.code->run(launch_))
+  Profiler* profiler = context_.extensions().profiler.get();
+  if (const std::optional<Fault> fault = profiler != nullptr
+                                             ? profiler->run(context_, kernel_, launch_)
+                                             : kernel_.code->run(launch_))
     context_.fail(statusAfter(fault->kind),
                   fmt::format("kernel '{}' failed: {}", kernel_.name, fault->description));
   if (configuration.timesKernels)
@@ -106,7 +110,7 @@ void RunningGrid::launch(LoadedKernel& kernel, const LaunchShape& shape, Address
     if (!packed.empty())
       context.device().copy(packed.data(), reinterpret_cast<void*>(parameters), packed.size());
     const Launch child = describeLaunch(context, kernel, shape, packed);
-    explainingFailure(kernel.cannotRun, [&] { kernel.code->prepare(child); });
+    prepare(context, kernel, child);
     RunningGrid(context, kernel, child).run(agenda);
   };
   add({runChild}, turn);

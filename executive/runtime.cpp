@@ -8,6 +8,7 @@
 
 #include "executive/debug/debugger.h"
 #include "executive/opengl/resource.h"
+#include "executive/profile/profiler.h"
 #include "executive/shared_state.h"
 
 namespace ocelot::executive {
@@ -15,13 +16,13 @@ namespace {
 
 std::atomic<bool> processStarted = false;
 
-Configuration configureProcess() {
+Runtime startProcess() {
   try {
     Configuration configuration = loadConfiguration();
     if (debug::isWanted(configuration)) std::ranges::fill(configuration.devices, "emulated");
     configuration.devices = usableDevices(configuration);
-    return configuration;
-  } catch (const Error& error) {
+    return Runtime(std::move(configuration));
+  } catch (const std::exception& error) {
     reportError(error.what());
     // Not exit(), whose handlers would call back into the runtime that failed to start.
     std::fflush(nullptr);
@@ -37,15 +38,19 @@ Runtime::Runtime(Configuration configuration, DeviceOpener opener)
       contexts_(configuration_.devices.size()) {
   if (debug::isWanted(configuration_))
     extensions_.observers().add(debug::makeDebugger(configuration_), Observers::Term::Forever);
+  if (configuration_.instruments())
+    extensions_.profiler = std::make_shared<Profiler>(configuration_);
 }
 
 Runtime& Runtime::ofProcess() {
-  static Runtime runtime(configureProcess());
+  static Runtime runtime = startProcess();
   [[maybe_unused]] static const bool hasHandlers = [] {
     const auto finishWork = [](int, void*) {
       runtime.isExiting_ = true;
       // A callback would wait for itself.
       if (!runtime.hasLostThreads_ && !Scheduler::isInCallback()) runtime.scheduler_.waitForAll();
+      if (!runtime.hasLostThreads_ && runtime.extensions_.profiler)
+        runtime.extensions_.profiler->finish();
     };
     on_exit(finishWork, nullptr);  // linking/keep_statics.cpp drops what atexit is given.
     pthread_atfork(nullptr, nullptr, [] {

@@ -25,6 +25,7 @@ constexpr std::size_t kMaxQueueLength = 1 << 14;
 constexpr std::size_t kMaxPrintedBytes = 1 << 20;
 
 thread_local bool runsCallback = false;
+thread_local std::uint64_t streamAtWork = 0;
 
 // The program's signals are for the program's threads. Faults and profiling stay with their thread.
 void blockProgramSignals() {
@@ -167,6 +168,8 @@ void Scheduler::waitForAll() {
   waitForStreams(lock, [](const Stream&) { return true; });
 }
 
+std::uint64_t Scheduler::runningStream() { return streamAtWork; }
+
 bool Scheduler::isInCallback() { return runsCallback; }
 
 void Scheduler::print(std::string_view text) {
@@ -302,6 +305,7 @@ void Scheduler::workOnFront(Lock& lock, Stream& stream) {
     const std::function<void()> work = std::exchange(stream.queue_.front().work, nullptr);
     if (front.time) *front.time = Time::clock::now();
     runsCallback = front.isCallback;
+    streamAtWork = stream.id_;
     if (runsCallback) flushPrinted();
     RuntimeObserver* const observer = observer_;
     if (observer != nullptr) observer->started(stream, stream.completed_ + 1);

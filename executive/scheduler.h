@@ -135,6 +135,7 @@ class Scheduler {
   bool isIdle(const Stream& stream);
   // Of the calling thread.
   static bool isInCallback();
+  static std::uint64_t runningStream();  // The id of the one whose work it does.
 
   // What kernels print reaches stdout when the program next waits, as on a GPU, so its order with
   // the program's own output does not depend on timing.

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "executive/command.h"
+#include "executive/profile/profiler.h"
 
 namespace ocelot::executive {
 namespace {
@@ -100,12 +101,38 @@ std::function<void()> copying(Context& context, const Place& to, const Place& fr
       [copier, to, from, extent, kept = std::move(staging)] { copyNow(*copier, to, from, extent); };
 }
 
+// A timeline needs to see the end of each transfer.
+bool issues(Context& context) {
+  return context.hasQueues() && context.configuration().timeline.empty();
+}
+
+std::function<void()> timed(Context& context, std::string_view what, const Extent& extent,
+                            std::function<void()> work) {
+  if (context.configuration().timeline.empty()) return work;
+  const std::uint64_t bytes = extent.rowBytes * extent.rows * extent.slices;
+  return context.extensions().profiler->timed(std::move(work),
+                                              {.category = what.substr(0, what.find(' ')),
+                                               .name = std::string(what),
+                                               .device = context.deviceName(),
+                                               .details = {{"bytes", std::to_string(bytes)}}});
+}
+
+std::string_view nameOfCopy(Context& context, const Place& to, const Place& from) {
+  const auto isOnDevice = [&](const Place& place) {
+    const std::optional<Allocation> holder = context.memory().find(place.address);
+    return holder && holder->kind != MemoryKind::Pinned && holder->kind != MemoryKind::Registered;
+  };
+  if (context.configuration().timeline.empty()) return {};
+  if (isOnDevice(to)) return isOnDevice(from) ? "copy on the device" : "copy to the device";
+  return isOnDevice(from) ? "copy to the host" : "copy on the host";
+}
+
 bool suitsQueues(Context& context, const Place& to, const Place& from) {
   const auto isNear = [&](const Place& side) {
     const Device* keeper = context.memory().keeperOf(side.address);
     return keeper == nullptr || keeper == &context.device();
   };
-  return context.hasQueues() && isNear(to) && isNear(from);
+  return issues(context) && isNear(to) && isNear(from);
 }
 
 void checkFill(Context& context, const Place& to, Pattern pattern, const Extent& extent) {
@@ -151,19 +178,21 @@ void copy(Context& context, const std::shared_ptr<Stream>& stream, const Place& 
   perform(context, stream, completion, Command::Copy{to, from, extent},
           suitsQueues(context, to, source)
               ? Operation{.issue = issue}
-              : context.operation(copying(context, to, source, extent, staging)));
+              : context.operation(timed(context, nameOfCopy(context, to, from), extent,
+                                        copying(context, to, source, extent, staging))));
 }
 
 void fill(Context& context, const std::shared_ptr<Stream>& stream, const Place& to, Pattern pattern,
           const Extent& extent, Completion completion) {
   if (isEmpty(extent)) return;
   Operation operation;
-  if (context.hasQueues()) {
+  if (issues(context)) {
     checkFill(context, to, pattern, extent);
     require(context.memory().keeperOf(to.address) == &context.device());
     operation.issue = [=](DeviceQueue& queue) { queue.fill(to, pattern, extent); };
   } else {
-    operation = context.operation(planFill(context, to, pattern, extent));
+    operation =
+        context.operation(timed(context, "fill", extent, planFill(context, to, pattern, extent)));
   }
   perform(context, stream, completion, Command::Fill{to, pattern, extent}, std::move(operation));
 }

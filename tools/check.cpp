@@ -43,11 +43,6 @@ struct Options {
   std::optional<std::uint32_t> seed;
 };
 
-void set(config::Setting::Field field, const std::string& value) {
-  setenv(std::ranges::find(config::settings(), field, &config::Setting::field)->variable,
-         value.c_str(), 1);
-}
-
 [[noreturn]] void fail(const std::string& deed) {
   throw Error(ErrorKind::System, fmt::format("cannot {}: {}", deed, std::strerror(errno)));
 }
@@ -57,14 +52,15 @@ void configure(const Options& options, const std::string& log) {
   const Configuration given = loadConfiguration();
   bequeathConfiguration();
   const std::vector<std::string_view> devices(given.devices.size(), "emulated");
-  set(&Configuration::devices, fmt::to_string(fmt::join(devices, ",")));
-  set(&Configuration::checksByDefault, "true");
-  set(&Configuration::findingsLog, log);
-  if (options.seed) set(&Configuration::scheduleSeed, std::to_string(*options.seed));
+  config::setVariable(&Configuration::devices, fmt::to_string(fmt::join(devices, ",")));
+  config::setVariable(&Configuration::checksByDefault, "true");
+  config::setVariable(&Configuration::findingsLog, log);
+  if (options.seed)
+    config::setVariable(&Configuration::scheduleSeed, std::to_string(*options.seed));
   for (const auto& [name, field] : kChecks) {
     if (!options.only.empty())
-      set(field, std::ranges::count(options.only, name) ? "true" : "false");
-    if (std::ranges::count(options.skipped, name) != 0) set(field, "false");
+      config::setVariable(field, std::ranges::count(options.only, name) ? "true" : "false");
+    if (std::ranges::count(options.skipped, name) != 0) config::setVariable(field, "false");
   }
   if (!loadConfiguration().checksAnything())
     throw Error(ErrorKind::InvalidConfiguration, "every check is off");
@@ -72,7 +68,8 @@ void configure(const Options& options, const std::string& log) {
   const std::string& path =
       options.suppressions.empty() ? given.suppressions : options.suppressions;
   const check::Suppressions readBeforeTheRun(path);
-  if (!path.empty()) set(&Configuration::suppressions, std::filesystem::absolute(path));
+  if (!path.empty())
+    config::setVariable(&Configuration::suppressions, std::filesystem::absolute(path));
 }
 
 // Returns the status that a shell would give.

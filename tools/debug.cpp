@@ -1,6 +1,4 @@
 // `ocelot debug` becomes the program, whose own runtime then starts the debugger.
-#include <cstdlib>
-
 #include "ocelot/config/settings.h"
 #include "tools/commands.h"
 #include "tools/program.h"
@@ -16,9 +14,7 @@ void addDebugCommand(CLI::App& app, std::span<char*> commandLine) {
   const auto words = addProgramArguments(*command, commandLine);
 
   command->callback([=] {
-    const config::Setting::Field field = &Configuration::promptsAtStart;
-    setenv(std::ranges::find(config::settings(), field, &config::Setting::field)->variable, "true",
-           1);
+    config::setVariable(&Configuration::promptsAtStart, "true");
     prepareToRun(words()[0]);
     execute(words());
   });

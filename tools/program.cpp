@@ -11,6 +11,7 @@
 #include "executive/plugins.h"
 #include "ocelot/binary/elf_file.h"
 #include "ocelot/config/configuration.h"
+#include "tools/instrument.h"
 
 namespace ocelot::tools {
 namespace {
@@ -64,9 +65,11 @@ void refuseIfFullyStatic(const char* program) {
 
 void prepareToRun(const char* program) {
   // A bad configuration must stop the run before the program starts.
-  executive::requireAnyDevice(loadConfiguration().devices);
+  const Configuration configuration = loadConfiguration();
+  executive::requireAnyDevice(configuration.devices);
   bequeathConfiguration();
   if (isPath(program)) refuseIfFullyStatic(program);
+  startInstrumentation(configuration);
   redirectCudaRuntime();
   askClientsForPtx();
 }

@@ -32,7 +32,8 @@ std::vector<PtxInput::Text> PtxInput::modules() const {
   return texts;
 }
 
-Dim3 PtxInput::block() const {
+std::optional<Dim3> PtxInput::givenBlock() const {
+  if (block_.empty()) return std::nullopt;
   const auto extent = [&](std::size_t axis) { return axis < block_.size() ? block_[axis] : 1; };
   const Dim3 block{extent(0), extent(1), extent(2)};
   if (block_.size() > 3 || block.volume() > kMaxBlockThreads)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <CLI/App.hpp>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,11 +22,12 @@ class PtxInput {
   std::vector<Text> modules() const;
   std::string name() const { return path_ == "-" ? "<stdin>" : path_; }
   // Throws an Error for a block that no launch can have.
-  Dim3 block() const;
+  Dim3 block() const { return givenBlock().value_or(Dim3{256}); }
+  std::optional<Dim3> givenBlock() const;
 
  private:
   std::string path_;
-  std::vector<std::uint32_t> block_ = {256};
+  std::vector<std::uint32_t> block_;
 };
 
 }  // namespace ocelot::tools

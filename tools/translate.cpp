@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
-#include "analysis/control_tree.h"
 #include "executive/plugins.h"
 #include "ocelot/ptx/parser.h"
 #include "tools/commands.h"
 #include "tools/ptx_input.h"
+#include "tools/static_report.h"
 #include "transforms/pipeline.h"
 #include "transforms/runtime_calls.h"
 #include "translator/il/lower.h"
@@ -21,17 +21,6 @@ struct Options {
 };
 
 constexpr const char* kRemarks = "remarks";
-
-// Of the functions as they are written, before any inlining.
-std::string describeStructure(const ir::Module& image) {
-  analysis::ControlSequence trees;
-  for (const ir::Function& function : image.functions)
-    if (!function.blocks.empty())
-      std::ranges::move(analysis::buildControlTree(function), std::back_inserter(trees));
-  const analysis::ControlCensus census = analysis::countParts(trees);
-  return fmt::format("  structure: branches {}, loops {}, unstructured jumps {}\n", census.branches,
-                     census.loops, census.jumps);
-}
 
 std::string translateKernel(const ir::Module& image, const Options& options,
                             const Configuration& configuration) {
@@ -56,7 +45,8 @@ void translate(const Options& options) {
       transforms::bindRuntimeCalls(image);
       transforms::runUserPasses(image, configuration);
       const std::string code = translateKernel(image, options, configuration);
-      if (options.language == kRemarks) fmt::print("{}\n{}", title, describeStructure(image));
+      if (options.language == kRemarks)
+        fmt::print("{}\n{}", title, describeKernel(image, options.input.givenBlock()));
       fmt::print("{}", code);
       isFound = true;
     }
@@ -98,12 +88,13 @@ void addTranslateCommand(CLI::App& app) {
 void addAnalyzeCommand(CLI::App& app) {
   const auto options = std::make_shared<Options>();
   options->language = kRemarks;
-  addCommand(app, "analyze", "Explain the structure of each kernel, and how it is vectorized",
-             options)
+  addCommand(app, "analyze",
+             "Find races and deadlocks in kernels, and explain how they are vectorized", options)
       ->footer(
-          "It lists a kernel's subkernels, and for each access whether it is contiguous or "
-          "gathered,\n"
-          "and why. Build with -lineinfo to get source lines.\n\n"
+          "For each kernel it lists uniform values, barriers, races in shared memory, and whether\n"
+          "each access is contiguous or gathered. Build with -lineinfo to get source lines, and "
+          "give\n"
+          "--block for surer findings.\n\n"
           "Example:\n  ocelot analyze --block 16,16 ./app");
 }
 

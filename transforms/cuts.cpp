@@ -114,16 +114,34 @@ class Cutter {
   void findCuts() {
     kernel_.cuts.push_back({.isWholeBlock = true});
     std::vector<Node> blocks;
+    const analysis::Graph predecessors = analysis::reversed(analysis::flowGraph(function_));
+    const analysis::Definitions definitions(function_);
     for (const Node block : flow_.dominators().order()) {
       if (block == flow_.end()) continue;
       const std::vector<Instruction>& instructions = function_.blocks[block].instructions;
       if (instructions.empty() || !isCutPoint(instructions[0])) continue;
-      kernel_.cuts.push_back(
-          {.kind = kindOf(instructions[0]), .block = block, .operation = instructions[0]});
-      blocks.push_back(block);
+      Cut cut{.kind = kindOf(instructions[0]), .block = block, .operation = instructions[0]};
+      cut.waitsForNone =
+          cut.kind == Cut::Kind::Collective &&
+          (takesLanesPresent(cut.operation) || namesLanesPresent(cut, predecessors, definitions));
+      if (!cut.waitsForNone) blocks.push_back(block);
+      kernel_.cuts.push_back(std::move(cut));
     }
-    kernel_.reachesCut = flood(analysis::reversed(analysis::flowGraph(function_)), blocks,
-                               [](Node /*block*/) { return false; });
+    kernel_.reachesCut = flood(predecessors, blocks, [](Node /*block*/) { return false; });
+  }
+
+  // Whether its members come from an activemask, with no branch or join in between.
+  bool namesLanesPresent(const Cut& cut, const analysis::Graph& predecessors,
+                         const analysis::Definitions& definitions) const {
+    const ir::Operand& members = cut.operation.sources.back();
+    const Instruction* source = definitions.of(members);
+    if (source == nullptr || source->opcode != Opcode::Activemask) return false;
+    for (Node block = cut.block; block != definitions.blockOf(members);) {
+      if (predecessors[block].size() != 1) return false;
+      block = predecessors[block][0];
+      if (function_.blocks[block].successors.size() != 1) return false;
+    }
+    return true;
   }
 
   void classifyCuts() {
@@ -133,7 +151,8 @@ class Cutter {
     std::vector<Role> roles(flow_.graph().size(), Role::Gone);
     for (Node block = 0; block < function_.blocks.size(); ++block)
       if (kernel_.reachesCut[block]) roles[block] = Role::Ordinary;
-    for (const Cut& cut : kernel_.cuts) roles[cut.block] = Role::Stop;
+    for (const Cut& cut : kernel_.cuts)
+      if (!cut.waitsForNone) roles[cut.block] = Role::Stop;
     const std::vector<unsigned> ofLivingThreads = divergence_->controlSpans(roles);
     const std::vector<unsigned> ofAllThreads = divergence_->controlSpans();
 
@@ -148,15 +167,13 @@ class Cutter {
           ofAllThreads[cut.block] == kBlockSpan && (waitsForAll || cut.kind == Cut::Kind::Pause);
       isBarrier[cut.block] =
           cut.kind == Cut::Kind::Barrier && ofLivingThreads[cut.block] >= analysis::kWarpSpan;
-      if (ofLivingThreads[cut.block] < analysis::kWarpSpan &&
-          operation.opcode != Opcode::Activemask)
+      if (ofLivingThreads[cut.block] < analysis::kWarpSpan && !cut.waitsForNone)
         partings.push_back(cut.block);
     }
     // The scheduler lets only whole warps go on from a barrier in fused form.
     const std::vector<bool> parted = flood(analysis::flowGraph(function_), partings,
                                            [&](Node block) { return isBarrier[block]; });
-    for (Cut& cut : kernel_.cuts)
-      cut.mayLackLanes = parted[cut.block] && cut.operation.opcode != Opcode::Activemask;
+    for (Cut& cut : kernel_.cuts) cut.mayLackLanes = parted[cut.block] && !cut.waitsForNone;
   }
 
   static bool isRepeatable(const Instruction& instruction) {

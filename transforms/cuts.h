@@ -31,6 +31,8 @@ struct Cut {
   bool isWholeBlock = false;
   // For a collective: some living lanes of the warp may be elsewhere.
   bool mayLackLanes = false;
+  // For a collective: it waits for no lane that is not here, so the fused form never stops at it.
+  bool waitsForNone = false;
   std::vector<ir::RegisterId> kept;        // Read back from their slots.
   std::vector<ir::RegisterId> recomputed;  // From those, each after its sources.
 };
@@ -50,6 +52,8 @@ struct Slot {
 using ThreadState = std::uint32_t;
 inline constexpr ThreadState kReady = ThreadState{1} << 30;  // It may go on.
 inline constexpr ThreadState kExited = ~ThreadState{0};
+
+inline bool isReady(ThreadState state) { return state != kExited && (state & kReady) != 0; }
 
 // The first cell names the cut where an unscheduled block goes on.
 inline constexpr std::uint32_t kNextCutCell = 0;

@@ -194,8 +194,17 @@ class Estimate {
 bool needsWarp(const ir::Function& function) {
   return std::ranges::any_of(function.blocks, [](const ir::Block& block) {
     return std::ranges::any_of(block.instructions, [](const Instruction& instruction) {
-      return isCutPoint(instruction) || instruction.opcode == Opcode::Stalled ||
+      return (isCutPoint(instruction) && !ir::isTally(instruction)) ||
+             instruction.opcode == Opcode::Stalled ||
              (isAccess(instruction) && instruction.pick(ir::kOrders) != Mod::None);
+    });
+  });
+}
+
+bool countsWarps(const ir::Function& function) {
+  return std::ranges::any_of(function.blocks, [](const ir::Block& block) {
+    return std::ranges::any_of(block.instructions, [](const Instruction& instruction) {
+      return ir::isTally(instruction) && instruction.opcode != Opcode::Tally;
     });
   });
 }
@@ -209,7 +218,8 @@ unsigned chooseGang(const ir::Function& function, analysis::ThreadLayout layout,
                     unsigned vectorRegisters) {
   if (needsWarp(function)) return kWarpSize;
   const Estimate estimate(function, layout);
-  if (const auto [scalar, vector] = estimate.cycles(); scalar < vector) return 1;
+  const unsigned least = countsWarps(function) ? kWarpSize : 1;
+  if (const auto [scalar, vector] = estimate.cycles(); scalar < vector) return least;
   unsigned chunks = estimate.hasLoops() ? estimate.loopChunks(vectorRegisters) : kMaxJam;
   const std::size_t budget = !estimate.hasLoops() ? kStraightBudget
                              : chunks > kMaxJam   ? 2 * kLoopBudget
@@ -217,7 +227,7 @@ unsigned chooseGang(const ir::Function& function, analysis::ThreadLayout layout,
   while (chunks > 1 &&
          (chunks * estimate.size() > budget || layout.threads % (chunks * layout.chunk) != 0))
     chunks /= 2;
-  return chunks * layout.chunk;
+  return std::max(least, chunks * layout.chunk);
 }
 
 }  // namespace ocelot::transforms

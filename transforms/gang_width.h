@@ -14,6 +14,8 @@ namespace ocelot::transforms {
 // Whether the function holds a collective, a yield, or an access that old code may count on running
 // in lockstep.
 bool needsWarp(const ir::Function& function);
+// Whether it has tallies that need whole warps, in a gang of any width.
+bool countsWarps(const ir::Function& function);
 
 // For closed SSA form: a rough time for each thread, at the best width.
 double estimateCycles(const ir::Function& function, analysis::ThreadLayout layout);

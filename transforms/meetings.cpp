@@ -257,9 +257,11 @@ Meetings arrangeMeetings(ir::Module& module, ir::Function& kernel, std::uint32_t
   toClosedSsa(kernel);
   const std::vector<analysis::SpinLoop> spins = analysis::findSpinLoops(kernel);
   const Survey found = survey(kernel);
+  const bool staysInPlace = !prefersRounds && spins.empty() && found.movesAsOne &&
+                            found.exchanges <= kMaxExchangesInPlace;
+  if (!staysInPlace) convergeAtLatches(kernel);
   fromSsa(kernel);
-  if (!prefersRounds && spins.empty() && found.movesAsOne &&
-      found.exchanges <= kMaxExchangesInPlace) {
+  if (staysInPlace) {
     meetInPlace(module, kernel);
     return {.exchangesValues = found.exchanges != 0, .hasBarriers = found.meetings != 0};
   }

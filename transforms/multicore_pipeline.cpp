@@ -187,9 +187,9 @@ Subkernel MulticorePipeline::vectorize(std::uint32_t cut, ir::Function body) con
   normalize();
   const bool tunes = configuration_.optimizationLevel == OptimizationLevel::Full &&
                      kernel_.function.instructionCount() <= kMaxTunedKernel;
-  const unsigned gang = tunes             ? chooseGang(body, layout_, machine_.registers)
-                        : needsWarp(body) ? kWarpSize
-                                          : layout_.chunk;
+  const unsigned gang = tunes ? chooseGang(body, layout_, machine_.registers)
+                        : needsWarp(body) || countsWarps(body) ? kWarpSize
+                                                               : layout_.chunk;
   if (gang > 1) {
     if (tunes) passes.run("prefetch-ahead", body, prefetchAhead, layout_, kernel_.spins());
     const bool testsState = kernel_.isScheduled && !kernel_.cuts[cut].isWholeBlock;

@@ -9,6 +9,7 @@
 #include "transforms/canonical_loops.h"
 #include "transforms/check_bounds.h"
 #include "transforms/dead_code.h"
+#include "transforms/eliminate_barriers.h"
 #include "transforms/flatten_remainders.h"
 #include "transforms/fold_constants.h"
 #include "transforms/hoist_special_values.h"
@@ -127,6 +128,8 @@ constexpr NamedPass kPasses[] = {
     {"dedicate-exits", "The same, and an exit of its own", Needs::Variables, alone<dedicateExits>},
     {"structurize", "Leave only if, else, loops, break and continue", Needs::Variables,
      alone<structurize>},
+    {"sync-elimination", "Remove barriers that order nothing", Needs::Variables,
+     withModule<eliminateBarriers>},
     {"linear-scan", "Reuse registers, and spill what passes --max-registers", Needs::Variables,
      [](const PassContext& context, ir::Function& function) {
        allocateByLinearScan(context.module, function, context.configuration.maxRegisters);
@@ -190,6 +193,7 @@ void prepare(ir::Function& function, Needs needs) {
 std::vector<std::string> userPasses(const Configuration& configuration) {
   std::vector<std::string> names;
   if (configuration.functionInlining) names.emplace_back("inline");
+  if (configuration.syncElimination) names.emplace_back("sync-elimination");
   if (configuration.predicateToSelect) names.emplace_back("predicate-to-select");
   if (configuration.hoistSpecialValues) names.emplace_back("hoist-special-values");
   if (configuration.simplifyCFG) names.emplace_back("simplify-cfg");

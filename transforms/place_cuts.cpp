@@ -1,5 +1,6 @@
 #include "transforms/place_cuts.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "analysis/divergence.h"
@@ -73,9 +74,29 @@ bool isCutPoint(const ir::Instruction& instruction) {
          (ir::effectsOf(instruction) & ir::effect::Collective) != 0;
 }
 
+bool takesLanesPresent(const ir::Instruction& instruction) {
+  return instruction.opcode == Opcode::Activemask || instruction.opcode == Opcode::TallyWarp ||
+         instruction.opcode == Opcode::TallyDistinct;
+}
+
+void convergeAtLatches(ir::Function& function) {
+  const analysis::LoopForest forest(analysis::flowGraph(function));
+  const auto converges = [&](analysis::Node block) {
+    return std::ranges::any_of(function.blocks[block].instructions, takesLanesPresent);
+  };
+  for (const analysis::Loop& loop : forest.loops()) {
+    if (std::ranges::none_of(loop.blocks, converges)) continue;
+    ir::Block& latch = function.blocks[loop.latches.front()];
+    latch.instructions.insert(
+        latch.beforeTerminator(),
+        {.opcode = Opcode::Activemask, .types = {Type::B32}, .results = {ir::Operand{}}});
+  }
+}
+
 void placeCuts(ir::Function& function, analysis::ThreadLayout layout, std::uint32_t subkernelSize) {
   if (subkernelSize != 0) addPauses(function, layout, subkernelSize);
   const std::vector<analysis::SpinLoop> spinLoops = analysis::findSpinLoops(function);
+  convergeAtLatches(function);
   const analysis::Graph predecessors = analysis::reversed(analysis::flowGraph(function));
   fromSsa(function);
   for (const analysis::SpinLoop& loop : spinLoops) {

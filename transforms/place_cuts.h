@@ -17,5 +17,12 @@ inline constexpr std::uint32_t kSpinBudget = 128;
 void placeCuts(ir::Function& function, analysis::ThreadLayout layout, std::uint32_t subkernelSize);
 
 bool isCutPoint(const ir::Instruction& instruction);
+// A collective that names no members, and so waits for none.
+bool takesLanesPresent(const ir::Instruction& instruction);
+
+// Where lanes do not run in lockstep, those furthest behind go first to such a collective. This
+// adds one to the latch of each loop that has any, so that none starts the next trip early. For
+// canonical loops.
+void convergeAtLatches(ir::Function& function);
 
 }  // namespace ocelot::transforms

@@ -19,9 +19,10 @@ bool ignoresThreadOrder(const ir::Function& function) {
                     source == special(Special::Clock64) || source == special(Special::Globaltimer);
            });
   };
-  return !needsWarp(function) && std::ranges::none_of(function.blocks, [&](const ir::Block& block) {
-    return std::ranges::any_of(block.instructions, tellsOrder);
-  });
+  return !needsWarp(function) && !countsWarps(function) &&
+         std::ranges::none_of(function.blocks, [&](const ir::Block& block) {
+           return std::ranges::any_of(block.instructions, tellsOrder);
+         });
 }
 
 void transposeBlock(ir::Function& function) {

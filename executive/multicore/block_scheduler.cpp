@@ -13,11 +13,10 @@ namespace ocelot::multicore {
 namespace {
 
 using transforms::Cut;
+using transforms::isReady;
 using transforms::kExited;
 using transforms::kReady;
 using transforms::ThreadState;
-
-bool isReady(ThreadState state) { return state != kExited && (state & kReady) != 0; }
 
 // The loops over threads are written without branches, for the vectorizer.
 template <class T>
@@ -88,15 +87,15 @@ bool BlockScheduler::runTogether() {
 }
 
 bool BlockScheduler::releaseWaiting() {
-  bool yielded = false;
+  std::uint32_t spinning = 0;  // A bit for each warp.
   for (std::uint32_t thread = 0; thread < table_.threads(); ++thread) {
     const bool yields = table_.isWaitingAt(thread, Cut::Kind::Yield);
     if (yields || table_.isWaitingAt(thread, Cut::Kind::Pause)) table_.release(thread);
-    yielded |= yields;
+    spinning |= std::uint32_t{yields} << thread / kWarpSize;
   }
-  if (yielded) worker_.noteSpin();
+  if (spinning != 0) worker_.noteSpin();
   for (std::uint32_t warp = 0; warp < table_.warps(); ++warp) {
-    completeCollectives(table_, warp);
+    completeCollectives(table_, warp, (spinning >> warp & 1) != 0, worker_.tallies);
     barriers_.arrive(table_, warp);
   }
   barriers_.noticeExits(table_);

@@ -25,6 +25,8 @@ class Device final : public cpu::Device {
     return std::make_unique<Kernel>(std::move(image), toolchain_, pool());
   }
 
+  bool keepsTallies() const override { return true; }
+
   std::string translate(const ir::Module& image, std::string_view language, Dim3 block) override {
     ir::Module core = image;
     const transforms::MemoryLayout memory = admit(core, *toolchain_);

@@ -98,6 +98,7 @@ std::optional<executive::Fault> Kernel::run(const executive::Launch& launch) {
   } else {
     pool_.run(workers, [&](unsigned thread) { Worker(job, grid, thread).run(); });
   }
+  if (launch.serialBlocks != nullptr) *launch.serialBlocks = grid.serialBlocks;
   if (grid.serialBlocks != 0 && transforms::isDumped(toolchain_->configuration, "serial-blocks"))
     fmt::print(stderr, "// {}: {} of {} blocks finished in serial form\n",
                demangle(image_.module.functions[0].name), grid.serialBlocks.load(),

@@ -4,7 +4,9 @@
 #include <cmath>
 #include <optional>
 
+#include "executive/multicore/distinct.h"
 #include "ocelot/ir/matrix.h"
+#include "transforms/place_cuts.h"
 
 namespace ocelot::multicore {
 namespace {
@@ -12,6 +14,7 @@ namespace {
 using ir::Mod;
 using ir::Opcode;
 using transforms::Cut;
+using transforms::ThreadState;
 
 std::uint32_t membersOf(const ThreadTable& table, std::uint32_t thread) {
   return table.source(thread, table.cutOf(thread).operation.sources.size() - 1);
@@ -84,32 +87,73 @@ std::uint64_t resultOf(const ThreadTable& table, std::uint32_t thread, std::uint
   }
 }
 
-}  // namespace
+void tally(const ThreadTable& table, std::uint32_t warp, std::uint32_t party,
+           std::uint64_t* tallies) {
+  const std::uint32_t first = warp * kWarpSize + std::countr_zero(party);
+  std::uint64_t& counter = tallies[table.source(first, 0)];
+  if (table.cutOf(first).operation.opcode == Opcode::TallyWarp) {
+    counter += table.source(first, 1);
+    return;
+  }
+  std::array<std::uint64_t, kWarpSize> values{};
+  forEachThread(warp, party, [&](std::uint32_t thread) {
+    values[thread % kWarpSize] = table.source(thread, 1) >> table.source(thread, 2);
+  });
+  counter += countDistinct(values.data(), party);
+}
 
-void completeCollectives(const ThreadTable& table, std::uint32_t warp) {
-  const std::uint32_t waiting = table.lanesWhere(
-      warp, [&](std::uint32_t thread) { return table.isWaitingAt(thread, Cut::Kind::Collective); });
-  for (std::uint32_t untried = waiting; untried != 0;) {
+void release(const ThreadTable& table, std::uint32_t warp, std::uint32_t party,
+             std::uint32_t members) {
+  forEachThread(warp, party, [&](std::uint32_t thread) {
+    for (unsigned i = 1; i < table.cutOf(thread).operation.results.size(); ++i)
+      table.setResult(thread, i, resultOf(table, thread, party & members, i));
+    table.release(thread, resultOf(table, thread, party & members, 0));
+  });
+}
+
+void completeNamed(const ThreadTable& table, std::uint32_t warp, std::uint32_t untried) {
+  while (untried != 0) {
     const std::uint32_t first = warp * kWarpSize + std::countr_zero(untried);
     const ir::Instruction& operation = table.cutOf(first).operation;
-    const bool namesMembers = operation.opcode != Opcode::Activemask;
+    const std::uint32_t members = membersOf(table, first);
     std::uint32_t party = 0;
     forEachThread(warp, untried, [&](std::uint32_t thread) {
       const ir::Instruction& other = table.cutOf(thread).operation;
-      const bool matches = namesMembers ? other.opcode == operation.opcode &&
-                                              other.modifiers == operation.modifiers &&
-                                              membersOf(table, thread) == membersOf(table, first)
-                                        : &other == &operation;
+      const bool matches = other.opcode == operation.opcode &&
+                           other.modifiers == operation.modifiers &&
+                           membersOf(table, thread) == members;
       party |= std::uint32_t{matches} << thread % kWarpSize;
     });
     untried &= ~party;
-    const std::uint32_t members = namesMembers ? membersOf(table, first) : party;
-    if ((members & table.livingLanes(warp) & ~party) != 0) continue;
-    forEachThread(warp, party, [&](std::uint32_t thread) {
-      for (unsigned i = 1; i < operation.results.size(); ++i)
-        table.setResult(thread, i, resultOf(table, thread, party & members, i));
-      table.release(thread, resultOf(table, thread, party & members, 0));
-    });
+    if ((members & table.livingLanes(warp) & ~party) == 0) release(table, warp, party, members);
+  }
+}
+
+}  // namespace
+
+void completeCollectives(const ThreadTable& table, std::uint32_t warp, bool isSpinning,
+                         std::uint64_t* tallies) {
+  const std::uint32_t waiting = table.lanesWhere(
+      warp, [&](std::uint32_t thread) { return table.isWaitingAt(thread, Cut::Kind::Collective); });
+  std::uint32_t present = 0;
+  forEachThread(warp, waiting, [&](std::uint32_t thread) {
+    if (transforms::takesLanesPresent(table.cutOf(thread).operation))
+      present |= 1U << thread % kWarpSize;
+  });
+  completeNamed(table, warp, waiting & ~present);
+
+  // Cuts are numbered in the order in which lockstep would reach them.
+  const std::span<const ThreadState> states = table.states().subspan(warp * kWarpSize, kWarpSize);
+  while (present != 0 && (isSpinning || std::ranges::none_of(states, transforms::isReady))) {
+    ThreadState earliest = transforms::kExited;
+    forEachThread(0, present,
+                  [&](std::uint32_t lane) { earliest = std::min(earliest, states[lane]); });
+    const std::uint32_t party =
+        table.lanesWhere(0, [&](auto lane) { return states[lane] == earliest; });
+    if (ir::isTally(table.cutOf(warp * kWarpSize + std::countr_zero(party)).operation))
+      tally(table, warp, party, tallies);
+    release(table, warp, party, party);
+    present &= ~party;
   }
 }
 

@@ -9,8 +9,10 @@
 namespace ocelot::multicore {
 
 // Performs each collective of the warp that all of its living members have reached, and releases
-// them.
-void completeCollectives(const ThreadTable& table, std::uint32_t warp);
+// them. One that takes the lanes present waits while others of the warp may yet come, unless
+// `isSpinning` says that they may never.
+void completeCollectives(const ThreadTable& table, std::uint32_t warp, bool isSpinning,
+                         std::uint64_t* tallies);
 
 // The sixteen barriers of a block. They count warps, and a warp arrives when all its living lanes
 // have.

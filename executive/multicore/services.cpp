@@ -4,6 +4,7 @@
 
 #include "executive/cpu/escape.h"
 #include "executive/cpu/threads.h"
+#include "executive/multicore/distinct.h"
 #include "executive/multicore/worker.h"
 
 namespace ocelot::multicore {
@@ -88,6 +89,8 @@ std::uint64_t serve(const translator::BlockFrame* frame, std::byte* /*context*/,
                                 cpu::positionOf(thread, worker.block));
       worker.fail(Fault::Kind::Assertion, "an assertion failed");
     case Service::Runtime: return askRuntime(worker, thread, arguments);
+    case Service::CountDistinct:
+      return countDistinct(reinterpret_cast<const std::uint64_t*>(arguments[0]), arguments[1]);
     case Service::CheckAccess: checkAccess(worker, thread, arguments); break;
     default: return callHost(worker, translator::hostFunctionOf(service), arguments);
   }

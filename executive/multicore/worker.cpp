@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <immintrin.h>
 
+#include <atomic>
 #include <utility>
 
 #include "executive/cpu/escape.h"
@@ -42,6 +43,8 @@ std::byte* Worker::writableCells() const { return context_ + variant().kernel().
 
 void Worker::run() {
   const cpu::KernelArithmetic arithmetic;
+  std::vector<std::uint64_t> counted(job_.launch.tallies.size());
+  tallies = counted.data();
   try {
     const transforms::ContextLayout& layout = variant().kernel().context;
     const BlockMemory& memory =
@@ -57,6 +60,8 @@ void Worker::run() {
   } catch (const std::exception& error) {
     report(Fault::Kind::Internal, error.what());
   }
+  for (std::size_t i = 0; i < counted.size(); ++i)
+    if (counted[i] != 0) std::atomic_ref(job_.launch.tallies[i]) += counted[i];
   _mm_sfence();  // Nothing else orders streaming stores.
 }
 

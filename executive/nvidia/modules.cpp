@@ -109,13 +109,13 @@ class Module final : public executive::DeviceModule {
 }  // namespace
 
 std::unique_ptr<executive::DeviceModule> Modules::loadModule(executive::Program& program,
-                                                             const Passes& passes) {
+                                                             const Changes& changes) {
   auto module = std::make_unique<Module>(gpu_, nameOf(program), queues_);
   // A linked image serves only the GPUs that it was built for, and the result of our cuLinkComplete
   // serves none. Its objects are then linked below, which also explains a failure.
-  if (const void* image = linkedImageOf(program); image != nullptr && !passes)
+  if (const void* image = linkedImageOf(program); image != nullptr && !changes.any())
     if (CompilerLog log; module->tryImage(image, log) == CUDA_SUCCESS) return module;
-  module->load(objectsOf(program, architecture_, passes));
+  module->load(objectsOf(program, architecture_, changes));
   return module;
 }
 

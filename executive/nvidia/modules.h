@@ -12,7 +12,7 @@ class Modules final : public executive::DeviceModules {
       : gpu_(std::move(gpu)), architecture_(architecture), queues_(queues) {}
 
   std::unique_ptr<executive::DeviceModule> loadModule(executive::Program& program,
-                                                      const Passes& passes) override;
+                                                      const Changes& changes) override;
 
  private:
   const std::shared_ptr<Gpu> gpu_;

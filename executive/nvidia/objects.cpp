@@ -11,20 +11,27 @@ namespace {
 
 using binary::Fatbin;
 using binary::FatbinEntry;
-using Passes = executive::DeviceModules::Passes;
+using Changes = executive::DeviceModules::Changes;
 
 bool isDeviceRuntime(const std::string& text) {
   return text.find(executive::kMarkOfNvidiaDeviceRuntime) != std::string::npos;
 }
 
-Object objectOf(ptx::Source source, const Passes& passes) {
-  if (passes && !isDeviceRuntime(source.text))
-    source.text = executive::explainingFailure("the passes cannot run on the device code", [&] {
-      ir::Module module = ptx::parse(std::move(source.text), source.name);
-      passes(module);
-      return ptx::print(module);
-    });
-  return {std::move(source.name), CU_JIT_INPUT_PTX, std::move(source.text)};
+std::vector<Object> printChanged(std::vector<ptx::Source> sources, const Changes& changes) {
+  std::vector<Object> objects;
+  const auto add = [&](ir::Module module, const ptx::IndexedModule* linked) {
+    if (changes.passes) changes.passes(module);
+    if (linked != nullptr) changes.additions(*linked, module);
+    objects.push_back({module.name, CU_JIT_INPUT_PTX, ptx::print(module)});
+  };
+  if (changes.additions) {
+    const ptx::IndexedModule linked(std::move(sources));
+    add(linked.extractAll(), &linked);
+    return objects;
+  }
+  for (ptx::Source& source : sources)
+    add(ptx::parse(std::move(source.text), std::move(source.name)), nullptr);
+  return objects;
 }
 
 // Unlike the other devices, a GPU can use the features of its own architecture.
@@ -51,21 +58,29 @@ const void* linkedImageOf(const executive::Program& program) {
 }
 
 std::vector<Object> objectsOf(const executive::Program& program, std::uint32_t architecture,
-                              const Passes& passes) {
-  std::vector<Object> objects;
+                              const Changes& changes) {
+  std::vector<Object> kept;
+  std::vector<ptx::Source> changing;
   if (program.fatbinWrapper == nullptr) {
     for (const ptx::Source& source : program.given ? program.given->objects : program.objects())
-      objects.push_back(objectOf(source, passes));
-    return objects;
+      if (changes.any() && !isDeviceRuntime(source.text))
+        changing.push_back(source);
+      else
+        kept.push_back({source.name, CU_JIT_INPUT_PTX, source.text});
+  } else {
+    const std::string name = nameOf(program);
+    for (const Fatbin& fatbin : Fatbin::unwrap(program.fatbinWrapper, name))
+      if (std::string text = changes.any() ? ptxFor(architecture, fatbin) : "";
+          changes.any() && !isDeviceRuntime(text))
+        changing.push_back({name, std::move(text)});
+      else
+        kept.push_back({name, CU_JIT_INPUT_FATBINARY, std::string(fatbin.bytes())});
   }
-  const std::string name = nameOf(program);
-  for (const Fatbin& fatbin : Fatbin::unwrap(program.fatbinWrapper, name)) {
-    std::string text = passes ? ptxFor(architecture, fatbin) : "";
-    if (passes && !isDeviceRuntime(text))
-      objects.push_back(objectOf({name, std::move(text)}, passes));
-    else
-      objects.push_back({name, CU_JIT_INPUT_FATBINARY, std::string(fatbin.bytes())});
-  }
+  if (changing.empty()) return kept;
+  std::vector<Object> objects =
+      executive::explainingFailure("the passes cannot run on the device code",
+                                   [&] { return printChanged(std::move(changing), changes); });
+  std::ranges::move(kept, std::back_inserter(objects));
   return objects;
 }
 

@@ -20,8 +20,8 @@ struct Object {
 std::string nameOf(const executive::Program& program);
 // The fatbin that the compiler left, or the image that the program loaded, or null.
 const void* linkedImageOf(const executive::Program& program);
-// One for each separately compiled part. With passes they are PTX, printed from our IR.
+// One for each separately compiled part. With changes they are PTX, printed from our IR.
 std::vector<Object> objectsOf(const executive::Program& program, std::uint32_t architecture,
-                              const executive::DeviceModules::Passes& passes);
+                              const executive::DeviceModules::Changes& changes);
 
 }  // namespace ocelot::nvidia

@@ -49,13 +49,10 @@ Owned<cl_program> Builder::restore(std::string_view binary) const {
 }
 
 Owned<cl_kernel> Builder::build(const std::string& source, const std::string& entry) {
-  // An entry starts with all that it was made from, so its key need not be unique.
   const std::string origin =
-      fmt::format("{}\n{}\n{}{}", queue_.abilities().identity, options_, source, '\0');
-  const std::string key = fmt::format("{:016x}", std::hash<std::string>()(origin));
+      fmt::format("{}\n{}\n{}", queue_.abilities().identity, options_, source);
   Owned<cl_program> program;
-  if (const auto cached = cache_.find(key); cached && cached->starts_with(origin))
-    program = restore(std::string_view(*cached).substr(origin.size()));
+  if (const auto cached = cache_.findMadeFrom(origin)) program = restore(*cached);
   if (!program) {
     const char* text = source.c_str();
     program.reset(create("take a program", cl().clCreateProgramWithSource, queue_.context(), 1,
@@ -65,7 +62,7 @@ Owned<cl_kernel> Builder::build(const std::string& source, const std::string& en
                   fmt::format("the OpenCL compiler of {} rejects it:\n{}", queue_.abilities().name,
                               queryText(cl().clGetProgramBuildInfo, program.get(), queue_.device(),
                                         CL_PROGRAM_BUILD_LOG)));
-    if (cache_.isOn()) cache_.store(key, origin + binaryOf(program.get()));
+    if (cache_.isOn()) cache_.storeMadeFrom(origin, binaryOf(program.get()));
   }
   return Owned<cl_kernel>(
       create("find a kernel", cl().clCreateKernel, program.get(), entry.c_str()));

@@ -98,6 +98,14 @@ void read(const Value& value, std::vector<std::string>& devices) {
   }
 }
 
+void read(const Value& value, Words& words) {
+  words.clear();
+  for (const Value& item : value.kind == Value::Kind::List ? value.items : std::vector{value}) {
+    if (!isText(item) && item.kind != Value::Kind::Number) reject(item, "a word or a string");
+    if (!item.text.empty()) words.push_back(item.text);
+  }
+}
+
 void assign(const Setting& setting, const Value& value, Configuration& configuration) {
   std::visit([&](auto field) { read(value, configuration.*field); }, setting.field);
 }
@@ -186,10 +194,13 @@ Value environmentValue(const Setting& setting, std::string_view text, const std:
   Value value{.position = {source}, .text = std::string(text)};
   if (std::holds_alternative<std::uint32_t Configuration::*>(setting.field))
     value.kind = Value::Kind::Number;
-  if (setting.field != kDevicesField) return value;
+  if (setting.field != kDevicesField &&
+      !std::holds_alternative<Words Configuration::*>(setting.field))
+    return value;
+  const char separator = text.ends_with('\n') ? '\n' : ',';
   value.kind = Value::Kind::List;
   for (std::size_t start = 0, end = 0; start <= text.size(); start = end + 1) {
-    end = std::min(text.find(',', start), text.size());
+    end = std::min(text.find(separator, start), text.size());
     value.items.push_back(
         {.position = value.position, .text = std::string(text.substr(start, end - start))});
   }
@@ -238,6 +249,10 @@ void overrideDevices(const std::string& names, const std::string& flag) {
   Configuration checked;
   assign(setting, environmentValue(setting, names, flag), checked);
   setenv(setting.variable, names.c_str(), 1);
+}
+
+void overrideWords(Words Configuration::* field, const std::vector<std::string>& words) {
+  config::setVariable(field, fmt::format("{}\n", fmt::join(words, "\n")));
 }
 
 void bequeathConfiguration() {

@@ -12,6 +12,11 @@ namespace ocelot {
 
 enum class OptimizationLevel { None, Basic, Full, Memory, Debug };
 
+// Names or paths. In the environment they have commas between them, or else line ends.
+struct Words : std::vector<std::string> {
+  using vector::vector;
+};
+
 struct Configuration {
   std::vector<std::string> devices = {"llvm"};  // By ordinal.
   bool asynchronousKernelLaunch = true;
@@ -31,8 +36,15 @@ struct Configuration {
   bool predicateToSelect = false;
   bool functionInlining = false;
   bool structuralTransform = false;
+  bool syncElimination = false;
   bool linearScanAllocation = false;
   std::uint32_t maxRegisters = 64;
+
+  Words tools;
+  Words instrumentedKernels;
+  Words instrumentedLaunches;
+  Words reports;
+  std::string timeline;  // A path.
 
   bool isDebugged = false;
   std::string debuggerKernel;
@@ -55,6 +67,7 @@ struct Configuration {
   bool verifyPasses = false;
   std::string dumpPasses;  // Names of passes with commas between them, or "all".
 
+  bool instruments() const { return !tools.empty() || !reports.empty() || !timeline.empty(); }
   bool isOn(std::optional<bool> check) const { return check.value_or(checksByDefault); }
   bool checksAnything() const {
     return isOn(checksMemory) || isOn(checksInitialization) || isOn(checksLeaks) ||
@@ -84,6 +97,9 @@ Configuration loadConfiguration();
 // Overrides the devices for this process and its children. `names` has commas between them, and
 // `flag` is what a message calls their source.
 void overrideDevices(const std::string& names, const std::string& flag);
+
+// Likewise for a list, whatever its words hold.
+void overrideWords(Words Configuration::* field, const std::vector<std::string>& words);
 
 // Makes child processes read the same file wherever they run, without repeating its warnings.
 void bequeathConfiguration();

@@ -16,6 +16,10 @@ std::string spell(const std::vector<std::string>& words) {
   return fmt::format("[ {} ]", fmt::join(words, ", "));
 }
 
+std::string spell(const Words& words) {
+  return words.empty() ? "" : spell(static_cast<const std::vector<std::string>&>(words));
+}
+
 std::string spell(OptimizationLevel level) {
   return std::string(
       std::ranges::find(config::levelNames(), level, &config::LevelName::level)->word);

@@ -1,5 +1,8 @@
 #include "ocelot/config/settings.h"
 
+#include <algorithm>
+#include <cstdlib>
+
 namespace ocelot::config {
 namespace {
 
@@ -44,10 +47,24 @@ constexpr Setting kSettings[] = {
     {"optimizations.structuralTransform", nullptr, &Configuration::structuralTransform,
      "[Removes unstructured jumps](opencl.md#the-structural-transform) before the device sees a "
      "kernel."},
+    {"optimizations.syncElimination", nullptr, &Configuration::syncElimination,
+     "[Removes barriers that order nothing](analysis.md#removing-barriers) before the device sees "
+     "a kernel."},
     {"optimizations.linearScanAllocation", nullptr, &Configuration::linearScanAllocation,
      "[Reallocates registers](nvidia.md#register-reallocation) before the device sees a kernel."},
     {"optimizations.maxRegisters", nullptr, &Configuration::maxRegisters,
      "The 32-bit registers that a function may then use. Other values go to local memory."},
+    {"instrument.tools", "OCELOT_INSTRUMENT", &Configuration::tools,
+     "The [tools](instrumentation.md) that measure kernels: built-in ones, `.c` files and "
+     "plugins."},
+    {"instrument.kernels", "OCELOT_INSTRUMENT_KERNELS", &Configuration::instrumentedKernels,
+     "Only the kernels whose name contains one of these patterns."},
+    {"instrument.launches", "OCELOT_INSTRUMENT_LAUNCHES", &Configuration::instrumentedLaunches,
+     "Only these launches of those kernels, counted from 0: `3`, `\"5-9\"` or `\"100-\"`."},
+    {"instrument.reports", "OCELOT_REPORT", &Configuration::reports,
+     "The `.json` and `.html` files that the results go to."},
+    {"instrument.timeline", "OCELOT_TIMELINE", &Configuration::timeline,
+     "A file for Perfetto, with every launch and copy."},
     {"trace.debugger.enabled", nullptr, &Configuration::isDebugged,
      "Runs kernels on the emulator under the [debugger](debugging.md), which stops at a fault."},
     {"trace.debugger.kernelFilter", nullptr, &Configuration::debuggerKernel,
@@ -111,7 +128,6 @@ constexpr std::string_view kInertKeys[] = {
     "executive.defaultDeviceID",
     "executive.required",
     "optimizations.mimdThreadScheduling",
-    "optimizations.syncElimination",
     "optimizations.enforceLockStepExecution",
 };
 
@@ -120,6 +136,9 @@ constexpr std::string_view kLabelKeys[] = {"ocelot", "version"};
 }  // namespace
 
 std::span<const Setting> settings() { return kSettings; }
+void setVariable(Setting::Field field, const std::string& value) {
+  setenv(std::ranges::find(kSettings, field, &Setting::field)->variable, value.c_str(), 1);
+}
 std::span<const LevelName> levelNames() { return kLevelNames; }
 std::span<const DeviceName> deviceNames() { return kDeviceNames; }
 std::span<const std::string_view> inertKeys() { return kInertKeys; }

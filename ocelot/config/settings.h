@@ -14,7 +14,7 @@ struct Setting {
   using Field = std::variant<bool Configuration::*, std::optional<bool> Configuration::*,
                              int Configuration::*, std::uint32_t Configuration::*,
                              std::string Configuration::*, OptimizationLevel Configuration::*,
-                             std::vector<std::string> Configuration::*>;
+                             std::vector<std::string> Configuration::*, Words Configuration::*>;
 
   std::string_view key;  // "section.name"; empty where only the environment sets the field.
   const char* variable;  // In the environment, or null.
@@ -33,6 +33,8 @@ struct DeviceName {
 };
 
 std::span<const Setting> settings();
+// Sets the field's variable in the environment, for this process and its children.
+void setVariable(Setting::Field field, const std::string& value);
 // A level's own name comes before the original Ocelot's other words for it.
 std::span<const LevelName> levelNames();
 // In the order of ordinals that the switches give.

@@ -31,6 +31,8 @@ struct Annotation {
   Prototype prototype;
   // Of a video instruction: one for each operand, the result's first.
   std::vector<Selector> selectors;
+  // Of a guarded `bra`: the plain one behind it in the text, which became its second successor.
+  Origin jump;
 };
 
 // The type of a register or a constant that is passed in this place of a list.

@@ -114,6 +114,9 @@ bool hasCoreForm(const Instruction& instruction) {
     case Opcode::Brev:
     case Opcode::Selp:
     case Opcode::Activemask:
+    case Opcode::Tally:
+    case Opcode::TallyWarp:
+    case Opcode::TallyDistinct:
     case Opcode::Exit:
     case Opcode::Trap: return modifiers.empty();
     case Opcode::Setp: return isCoreComparison(instruction);

@@ -26,6 +26,8 @@
 //   barrier.sync and barrier.arrive (number, and optionally a count); barrier.red.popc
 //   bar.warp.sync; shfl.sync.idx.b32 with 31 as its clamp and one result; vote.sync.ballot;
 //   match.any.sync; redux.sync; activemask
+// Counters, only for a device that says that it keeps them
+//   tally tally.warp tally.distinct
 // Control
 //   bra brx.idx ret exit trap; a direct call whose arguments and results are registers or
 //   immediates, of a function that the module does not define

@@ -83,6 +83,10 @@ inline bool isTerminator(const Instruction& instruction) {
   }
 }
 
+inline bool isTally(const Instruction& instruction) {
+  return instruction.opcode >= Opcode::Tally && instruction.opcode <= Opcode::TallyDistinct;
+}
+
 // Calls `visit` on each register operand that the instruction reads, its guard included.
 template <class AnyInstruction, class Visit>
 void forEachUse(AnyInstruction& instruction, const Visit& visit) {

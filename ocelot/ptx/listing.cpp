@@ -1,5 +1,7 @@
 #include "ocelot/ptx/listing.h"
 
+#include "ocelot/ir/annotation.h"
+
 namespace ocelot::ptx {
 namespace {
 
@@ -123,7 +125,11 @@ std::vector<ir::Block> Listing::makeBlocks(const ir::Origin& end) && {
         }
       }
       fallsThrough = !isTerminator(instruction) || isBranch(instruction, true);
-      if (block.terminator() == nullptr) block.instructions.push_back(std::move(instruction));
+      if (block.terminator() == nullptr)
+        block.instructions.push_back(std::move(instruction));
+      else
+        block.instructions.back().annotation =
+            std::make_shared<ir::Annotation>(ir::Annotation{.jump = instruction.origin});
     }
     if (!fallsThrough) continue;
 

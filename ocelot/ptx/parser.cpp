@@ -196,6 +196,20 @@ std::optional<FunctionId> IndexedModule::findKernel(std::string_view name) const
   return symbol.id;
 }
 
+std::string_view IndexedModule::textOf(const std::string& function) const {
+  const auto found = index_->linked.symbols.find(function);
+  if (found == index_->linked.symbols.end() || found->second.kind != Operand::Kind::Function)
+    return {};
+  return index_->objectOf(found->second.id).text;
+}
+
+ir::Module IndexedModule::extractAll() const {
+  ir::Module whole = declarations();
+  for (FunctionId id = 0; id < whole.functions.size(); ++id)
+    if (index_->isDefined(id)) whole.functions[id] = index_->parseLinked(id);
+  return whole;
+}
+
 ir::Module IndexedModule::extract(FunctionId kernel) const {
   const ir::Module& whole = declarations();
   const ir::Module& home = index_->objectOf(kernel).module;

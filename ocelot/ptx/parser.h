@@ -39,6 +39,10 @@ class IndexedModule {
   // that the kernel reaches, under new ids. Throws a located Error, also for forms of our own,
   // like phi, which parse() accepts.
   ir::Module extract(ir::FunctionId kernel) const;
+  // The whole program as one module, with the ids of declarations().
+  ir::Module extractAll() const;
+  // The text of the object that defines a function. Empty if none does.
+  std::string_view textOf(const std::string& function) const;
 
  private:
   struct Index;

@@ -21,6 +21,7 @@ enum class Service : std::uint32_t {
   AssertFail,
   CheckAccess,
   Runtime,
+  CountDistinct,      // (the address of a warp's 64-bit values, its active lanes)
   FirstHostFunction,  // Then one for each function of the module.
 };
 
@@ -57,6 +58,7 @@ struct BlockFrame {
   std::uint32_t dynamicSharedBytes = 0;
   std::uint64_t launchNumber = 0;
   const std::byte* cells = nullptr;  // The `.uniform` space of a scheduled program.
+  std::uint64_t* tallies = nullptr;  // The worker's own.
   std::uint64_t (*serve)(const BlockFrame* frame, std::byte* context, Service service,
                          std::uint32_t thread, const std::uint64_t* arguments) = nullptr;
 };

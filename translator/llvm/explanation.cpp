@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
+#include "ocelot/ir/place.h"
 
 namespace ocelot::translator {
 
@@ -15,7 +15,7 @@ void Explanation::beginSubkernel(const transforms::Subkernel& subkernel, bool is
                             : subkernel.cut == 0 ? "from the entry"
                             : subkernel.start.line == 0
                                 ? "from a yield or a pause"
-                                : "from the barrier at " + placeOf(subkernel.start);
+                                : "from the barrier at " + ir::placeOf(module_, subkernel.start);
   const std::string width =
       subkernel.gang > 1
           ? fmt::format("{} threads at a time, in vectors of {}", subkernel.gang, lanes)
@@ -34,22 +34,13 @@ std::string Explanation::finish() {
   return std::move(text_);
 }
 
-std::string Explanation::placeOf(const ir::Origin& origin) const {
-  const ir::SourceLocation* source = origin.source.get();
-  if (source == nullptr || !module_.files.contains(source->file))
-    return fmt::format("PTX line {}", origin.line);
-  return fmt::format("{}:{}",
-                     std::filesystem::path(module_.files.at(source->file)).filename().native(),
-                     source->line);
-}
-
 void Explanation::remark(const ir::Instruction& access, const std::string& text) {
   // Slots and cells have no line, and parameters are no one's worry.
   if (access.origin.line == 0 || access.has(ir::Mod::Param)) return;
   const std::string_view space =
       access.has(ir::Mod::Context) ? "local" : ir::spelling(access.space());
   remarks_[access.origin.line].insert(
-      fmt::format("    {}: {} {}: {}\n", placeOf(access.origin), space,
+      fmt::format("    {}: {} {}: {}\n", ir::placeOf(module_, access.origin), space,
                   access.opcode == Opcode::Ld ? "load" : "store", text));
 }
 
@@ -76,7 +67,8 @@ std::string Explanation::causeOf(const Gang& gang, const ir::Operand& address) c
     if (source == root->sources.end()) break;
     root = gang.definitionOf(*source);
   }
-  const std::string place = root->origin.line != 0 ? " at " + placeOf(root->origin) : "";
+  const std::string place =
+      root->origin.line != 0 ? " at " + ir::placeOf(module_, root->origin) : "";
   switch (root->opcode) {
     case Opcode::Ld:
       return place.empty() ? "its address was stored at a barrier"

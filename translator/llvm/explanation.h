@@ -22,7 +22,6 @@ class Explanation {
   std::string finish();
 
  private:
-  std::string placeOf(const ir::Origin& origin) const;
   std::string causeOf(const Gang& gang, const ir::Operand& address) const;
   void endSubkernel();
 

@@ -115,6 +115,31 @@ Value* Frame::scratchRow(unsigned row) {
   return build_.offsetBy(scratch_, row * kScratchRowBytes);
 }
 
+void Frame::keepTallies(const std::set<std::uint32_t>& counters) {
+  constexpr std::size_t kMostKept = 6;
+  if (counters.empty()) return;
+  tallies_ = field(offsetof(BlockFrame, tallies), build_.getPtrTy());
+  if (counters.size() > kMostKept) return;
+  for (const std::uint32_t counter : counters) {
+    keptTallies_[counter] = allocate(sizeof(std::uint64_t), sizeof(std::uint64_t));
+    build_.CreateStore(build_.getInt64(0), keptTallies_[counter]);
+  }
+}
+
+void Frame::addToTally(std::uint32_t counter, Value* amount) {
+  const auto kept = keptTallies_.find(counter);
+  Value* place = kept != keptTallies_.end()
+                     ? kept->second
+                     : build_.offsetBy(tallies_, counter * sizeof(std::uint64_t));
+  build_.CreateStore(build_.CreateAdd(build_.CreateLoad(build_.getInt64Ty(), place), amount),
+                     place);
+}
+
+void Frame::flushTallies() {
+  for (const auto& [counter, kept] : std::exchange(keptTallies_, {}))
+    addToTally(counter, build_.CreateLoad(build_.getInt64Ty(), kept));
+}
+
 // Without a scheduler only this function sees the cells, so they end up in registers.
 Frame::Cell& Frame::cellAt(std::uint32_t cell) {
   Cell& found = cells_[cell];

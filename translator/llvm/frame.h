@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "ocelot/ir/module.h"
 #include "translator/llvm/abi.h"
@@ -38,6 +39,11 @@ class Frame {
   // Room for a value in each lane of the widest gang. It holds nothing between instructions.
   Value* scratchRow(unsigned row);
 
+  // A few counters stay in registers until flushTallies, which must precede the return.
+  void keepTallies(const std::set<std::uint32_t>& counters);
+  void addToTally(std::uint32_t counter, Value* amount);
+  void flushTallies();
+
   // The `.uniform` space. What is stored can be loaded only after publishCells.
   Value* loadCell(std::uint32_t cell, ir::Type type);
   void storeCell(std::uint32_t cell, Value* value);
@@ -62,6 +68,8 @@ class Frame {
   Value* scratch_ = nullptr;
   Value* serviceArguments_ = nullptr;
   std::map<std::uint32_t, Cell> cells_;
+  std::map<std::uint32_t, Value*> keptTallies_;
+  Value* tallies_ = nullptr;
 };
 
 }  // namespace ocelot::translator

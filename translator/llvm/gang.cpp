@@ -38,6 +38,8 @@ void Gang::findAddressGuesses() {
       if (instruction.opcode == Opcode::Ld || instruction.opcode == Opcode::St ||
           instruction.opcode == Opcode::Prefetch)
         work.push_back(instruction.sources[0]);
+      else if (instruction.opcode == Opcode::TallyDistinct)
+        work.push_back(instruction.sources[1]);
   while (!work.empty()) {
     const Operand value = work.back();
     work.pop_back();

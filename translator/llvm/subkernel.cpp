@@ -7,6 +7,7 @@
 #include "translator/llvm/consensus.h"
 #include "translator/llvm/lane_loop.h"
 #include "translator/llvm/memory.h"
+#include "translator/llvm/tallies.h"
 #include "translator/llvm/tiles.h"
 #include "translator/llvm/warp.h"
 
@@ -142,6 +143,9 @@ class Emitter {
       case Opcode::Vote:
       case Opcode::Match:
       case Opcode::Redux: emitCollective(gang_, instruction); break;
+      case Opcode::Tally:
+      case Opcode::TallyWarp:
+      case Opcode::TallyDistinct: emitTally(gang_, instruction); break;
       case Opcode::Tiles: emitTiles(gang_, instruction); break;
       case Opcode::Gang: defineUniform(instruction, overGang(instruction)); break;
       case Opcode::Stalled:

@@ -24,6 +24,15 @@ std::set<std::uint32_t> cutsAfter(const ir::Function& body) {
   return cuts;
 }
 
+std::set<std::uint32_t> countersOf(const transforms::BlockProgram& program) {
+  std::set<std::uint32_t> counters;
+  for (const transforms::Subkernel& subkernel : program.subkernels)
+    for (const ir::Block& block : subkernel.body.blocks)
+      for (const ir::Instruction& tally : block.instructions)
+        if (ir::isTally(tally)) counters.insert(tally.sources[0].value);
+  return counters;
+}
+
 }  // namespace
 
 void translate(const ir::Module& module, const transforms::BlockProgram& program,
@@ -36,6 +45,7 @@ void translate(const ir::Module& module, const transforms::BlockProgram& program
   std::optional<LineTable> lines;
   if (withLineTable) build.SetCurrentDebugLocation(lines.emplace(module, *function).locationOf({}));
 
+  frame.keepTallies(countersOf(program));
   std::map<std::uint32_t, llvm::BasicBlock*> starts;
   for (const transforms::Subkernel& subkernel : program.subkernels)
     starts[subkernel.cut] = build.newBlock("cut" + llvm::Twine(subkernel.cut));
@@ -77,6 +87,7 @@ void translate(const ir::Module& module, const transforms::BlockProgram& program
       onward->addCase(build.getInt32(cut), starts.at(cut));
   }
   build.SetInsertPoint(done);
+  frame.flushTallies();
   build.CreateRetVoid();
 }
 

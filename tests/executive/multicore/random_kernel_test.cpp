@@ -9,6 +9,8 @@
 
 #include "executive/observer.h"
 #include "executive/plugins.h"
+#include "instrumentation/insert.h"
+#include "instrumentation/toolbox.h"
 #include "ocelot/config/configuration.h"
 #include "ocelot/ptx/parser.h"
 
@@ -60,7 +62,21 @@ struct NoRuntime final : executive::KernelHost {
   }
 };
 
-Memory run(executive::Device& device, const RandomKernel& kernel, bool takesAnyShape) {
+// Tools to insert, and what they count.
+struct Counting {
+  std::vector<const instrumentation::Probes*> tools;
+  bool countsEachSite = false;
+  std::vector<std::uint64_t> slots;
+};
+
+Memory run(executive::Device& device, const RandomKernel& kernel, bool takesAnyShape,
+           Counting* counting) {
+  ir::Module module = ptx::parse(kernel.ptx(), "random.ptx");
+  instrumentation::Plan plan;
+  if (counting != nullptr)
+    plan = insertProbes(module, counting->tools, {device.keepsTallies(), counting->countsEachSite});
+  std::vector<std::uint64_t> stripes(instrumentation::kStripes * plan.stripeLength());
+
   Memory memory = kernel.initialMemory();
   // Vector loads need more alignment than a vector of words has.
   alignas(16) std::array<std::uint32_t, kTableSize> table{};
@@ -68,32 +84,42 @@ Memory run(executive::Device& device, const RandomKernel& kernel, bool takesAnyS
   const Shared arrays[] = {{device, table},
                            {device, memory.results},
                            {device, memory.counters},
-                           {device, memory.records}};
+                           {device, memory.records},
+                           {device, stripes}};
   const struct {
     executive::Address pointers[4];
     std::uint32_t scalar;
+    executive::Address stripes;
   } parameters = {
       {arrays[0].address(), arrays[1].address(), arrays[2].address(), arrays[3].address()},
-      kernel.scalar};
+      kernel.scalar,
+      arrays[4].address()};
 
-  const auto loaded = device.load({.module = ptx::parse(kernel.ptx(), "random.ptx")});
+  const auto loaded = device.load({.module = module});
   NoRuntime host;
   for (std::uint32_t width = 1001; takesAnyShape && width < 1009; ++width)
     loaded->prepare({.block = {width}, .host = &host});
   const executive::Launch launch{
       .grid = kernel.grid,
       .block = kernel.block,
-      .parameters = std::as_bytes(std::span(&parameters, 1)).first(sizeof parameters - 4),
-      .host = &host};
+      .parameters = std::as_bytes(std::span(&parameters, 1))
+                        .first(ir::layOutParameters(module.functions[0]).totalSize),
+      .host = &host,
+      .tallies = stripes};
   loaded->prepare(launch);
   if (const auto fault = loaded->run(launch)) throw std::runtime_error(fault->description);
+  if (counting != nullptr) {
+    counting->slots.assign(plan.stripeLength(), 0);
+    for (std::size_t i = 0; i < stripes.size(); ++i)
+      counting->slots[i % plan.stripeLength()] += stripes[i];
+  }
   return memory;
 }
 
-std::string disagreement(executive::Device& device, const RandomKernel& kernel,
-                         bool takesAnyShape) try {
+std::string disagreement(executive::Device& device, const RandomKernel& kernel, bool takesAnyShape,
+                         Counting* counting = nullptr) try {
   const Memory expected = kernel.expectedMemory();
-  const Memory got = run(device, kernel, takesAnyShape);
+  const Memory got = run(device, kernel, takesAnyShape, counting);
   if (got.counters != expected.counters) return "the counters differ";
   if (got.records != expected.records) return "the records differ";
   const auto [ours, models] = std::ranges::mismatch(got.results, expected.results);
@@ -102,6 +128,15 @@ std::string disagreement(executive::Device& device, const RandomKernel& kernel,
   return fmt::format("r{} of thread {} is {:#x}, not {:#x}", value, thread, *ours, *models);
 } catch (const std::exception& error) {
   return error.what();
+}
+
+std::pair<std::uint64_t, std::uint64_t> seedsOf(const Setting& setting) {
+  std::pair<std::uint64_t, std::uint64_t> seeds(0, setting.quickSeeds);
+  char colon = 0;
+  if (const char* text = std::getenv("OCELOT_SEEDS")) {
+    EXPECT_TRUE(std::istringstream(text) >> seeds.first >> colon >> seeds.second);
+  }
+  return seeds;
 }
 
 class RandomKernels : public ::testing::TestWithParam<Setting> {};
@@ -113,18 +148,38 @@ TEST_P(RandomKernels, MatchTheModel) {
   const std::string& log = configuration.findingsLog =
       fmt::format("{}ocelot-findings-{}", ::testing::TempDir(), getpid());
   const auto device = executive::openDevice(configuration.devices.front(), configuration);
-  std::uint64_t first = 0;
-  std::uint64_t count = GetParam().quickSeeds;
-  if (const char* seeds = std::getenv("OCELOT_SEEDS")) {
-    char colon = 0;
-    ASSERT_TRUE(std::istringstream(seeds) >> first >> colon >> count);
-  }
+  const auto [first, count] = seedsOf(GetParam());
   for (std::uint64_t seed = first; seed < first + count; ++seed) {
     const RandomKernel kernel = generateKernel(seed);
     EXPECT_EQ(disagreement(*device, kernel, GetParam().takesAnyShape), "")
         << fmt::format("seed {}, block {}x{}x{}\n{}", seed, kernel.block.x, kernel.block.y,
                        kernel.block.z, count == 1 ? kernel.ptx() : "");
     EXPECT_FALSE(std::filesystem::remove(log)) << "the checker is not quiet on seed " << seed;
+  }
+}
+
+class CountedKernels : public ::testing::TestWithParam<Setting> {};
+
+// The seeds take turns at each tool alone, and at all together for each site.
+TEST_P(CountedKernels, MatchTheModelAndTheEmulatorsCounts) {
+  Configuration configuration = GetParam().configuration;
+  configuration.verifyPasses = true;
+  const auto device = executive::openDevice(configuration.devices.front(), configuration);
+  const auto emulator = executive::openDevice("emulated", {.verifyPasses = true});
+  const std::string names[] = {"instruction-count", "memory-efficiency", "branch-divergence",
+                               "bank-conflicts", "barrier-count"};
+  const auto tools = instrumentation::loadTools(names, nullptr);
+  const auto [first, count] = seedsOf(GetParam());
+  for (std::uint64_t seed = first; seed < first + count; ++seed) {
+    const RandomKernel kernel = generateKernel(seed);
+    const std::size_t turn = seed % (tools.size() + 1);
+    Counting got{.countsEachSite = turn == tools.size()};
+    for (std::size_t i = 0; i < tools.size(); ++i)
+      if (i == turn || got.countsEachSite) got.tools.push_back(tools[i].probes.get());
+    Counting expected = got;
+    EXPECT_EQ(disagreement(*emulator, kernel, false, &expected), "") << "seed " << seed;
+    EXPECT_EQ(disagreement(*device, kernel, GetParam().takesAnyShape, &got), "") << "seed " << seed;
+    EXPECT_EQ(got.slots, expected.slots) << "seed " << seed << (count == 1 ? kernel.ptx() : "");
   }
 }
 
@@ -185,6 +240,13 @@ TEST(RareKernels, WorkAfterSkippedBarriers) {
 
 INSTANTIATE_TEST_SUITE_P(OpenCl, RandomKernels,
                          ::testing::Values(Setting{"Default", 20, opencl({})}),
+                         ::testing::PrintToStringParamName());
+
+INSTANTIATE_TEST_SUITE_P(Lynx, CountedKernels,
+                         ::testing::Values(Setting{"Default", 24, {}},
+                                           Setting{"Avx2", 6, {.hostCpu = "x86-64-v3"}},
+                                           Setting{"Serial", 12, {.warpSize = 1}},
+                                           Setting{"OpenCl", 3, opencl({})}),
                          ::testing::PrintToStringParamName());
 
 }  // namespace

@@ -1,0 +1,5 @@
+COUNTER(barriers);
+
+ON_INSTRUCTION: BLOCK_BARRIER: {
+  if (getPredicateValue()) countWarp(barriers, 1);
+}
