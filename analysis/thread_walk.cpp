@@ -205,7 +205,8 @@ class ThreadWalker::Run {
     if (block.successors.size() == 1) return block.successors[0];
     const Value condition = read(block.terminator()->guard);
     if ((!condition || !condition->isSure) && isSure())
-      doubtEndsAt_ = walker_.isQuiet_[at] ? walker_.rejoins_.parent(at) : walker_.graph_.size() - 1;
+      doubtEndsAt_ =
+          walker_.branches_[at].isQuiet ? walker_.rejoins_.parent(at) : walker_.graph_.size() - 1;
     return condition ? block.successors[condition->bits != 0 ? 0 : 1] : guess(at);
   }
 
@@ -215,8 +216,7 @@ class ThreadWalker::Run {
     const auto leaves = [&](Node side) {
       return loop != nullptr && !walker_.loops_.contains(*loop, side);
     };
-    if (leaves(sides[0]) == leaves(sides[1]))
-      return sides[1] == walker_.rejoins_.parent(at) ? sides[0] : sides[1];
+    if (leaves(sides[0]) == leaves(sides[1])) return walker_.branches_[at].longerSide;
     // Beyond a wait, phases no longer say what is concurrent.
     for (const Node block : loop->blocks)
       if (std::ranges::any_of(walker_.kernel_.blocks[block].instructions, mayWait)) return kNoNode;
@@ -246,23 +246,31 @@ ThreadWalker::ThreadWalker(const ir::Module& module, const ir::Function& kernel)
       graph_(withEnd(flowGraph(kernel))),
       loops_(graph_),
       rejoins_(reversed(graph_), graph_.size() - 1),
-      isQuiet_(kernel.blocks.size()) {
+      branches_(kernel.blocks.size()) {
   for (Node block = 0; block < kernel.blocks.size(); ++block)
-    isQuiet_[block] = graph_[block].size() > 1 && isQuiet(block);
+    if (graph_[block].size() > 1) branches_[block] = survey(block);
 }
 
-bool ThreadWalker::isQuiet(Node branch) const {
+ThreadWalker::Branch ThreadWalker::survey(Node branch) const {
+  const Node end = graph_.size() - 1;
   const Node rejoin = rejoins_.parent(branch);
-  if (rejoin >= kernel_.blocks.size()) return false;
-  std::set<Node> seen = {rejoin};
-  for (std::vector<Node> work = graph_[branch]; !work.empty();) {
-    const Node block = work.back();
-    work.pop_back();
-    if (!seen.insert(block).second) continue;
-    if (std::ranges::any_of(kernel_.blocks[block].instructions, synchronizes)) return false;
-    work.insert(work.end(), graph_[block].begin(), graph_[block].end());
+  Branch found{.isQuiet = rejoin < end};
+  std::size_t longest = 0;
+  for (const Node side : graph_[branch]) {
+    std::size_t length = 1;
+    std::set<Node> seen = {rejoin, end};
+    for (std::vector<Node> work = {side}; !work.empty();) {
+      const Node block = work.back();
+      work.pop_back();
+      if (!seen.insert(block).second) continue;
+      length += kernel_.blocks[block].instructions.size();
+      found.isQuiet &= std::ranges::none_of(kernel_.blocks[block].instructions, synchronizes);
+      work.insert(work.end(), graph_[block].begin(), graph_[block].end());
+    }
+    if (length > longest) found.longerSide = side;
+    longest = std::max(longest, length);
   }
-  return true;
+  return found;
 }
 
 Walk ThreadWalker::walk(Dim3 block, std::uint32_t thread) const {

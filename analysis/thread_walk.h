@@ -1,7 +1,7 @@
 // What one thread of a grid's first block does, as far as its index and the block's shape decide.
 //
-// Parameters and loaded values are unknown. At a branch on one, the walk guesses: it enters the
-// guarded work, and goes round a loop twice. What it finds from there on is not *sure*, until the
+// Parameters and loaded values are unknown. At a branch on one, the walk guesses: it takes the
+// longer way, and goes round a loop twice. What it finds from there on is not *sure*, until the
 // ways rejoin with no synchronization in between.
 #pragma once
 
@@ -51,14 +51,19 @@ class ThreadWalker {
  private:
   class Run;
 
-  bool isQuiet(Node branch) const;
+  struct Branch {
+    bool isQuiet = false;  // Nothing synchronizes before its ways rejoin.
+    Node longerSide = kNoNode;
+  };
+
+  Branch survey(Node branch) const;
 
   const ir::Module& module_;
   const ir::Function& kernel_;
   const Graph graph_;  // With one more node, behind every exit.
   const LoopForest loops_;
   const DominatorTree rejoins_;
-  std::vector<bool> isQuiet_;  // For each branch: nothing synchronizes before its ways rejoin.
+  std::vector<Branch> branches_;  // By block.
 };
 
 }  // namespace ocelot::analysis

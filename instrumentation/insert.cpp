@@ -14,6 +14,7 @@
 #include "transforms/fold_constants.h"
 #include "transforms/inline_calls.h"
 #include "transforms/legalize/contraction.h"
+#include "transforms/make_reducible.h"
 #include "transforms/simplify_cfg.h"
 #include "transforms/splice.h"
 #include "transforms/ssa.h"
@@ -83,6 +84,9 @@ class Inserter {
     std::vector<Instruction>& entry = kernel.blocks[0].instructions;
     entry.insert(entry.begin(), start.begin(), start.end());
     if (plan_.usesStripes) lowerTallies(kernel, stripes, plan_.stripeLength(), start.size());
+    // Where lanes come together depends on the loops, so all devices must see the same ones.
+    transforms::simplifyCfg(kernel);
+    transforms::makeReducible(kernel);
     module_.functions[0] = std::move(kernel);
     return std::move(plan_);
   }

@@ -9,6 +9,7 @@
 #include "transforms/dead_code.h"
 #include "transforms/fold_constants.h"
 #include "transforms/legalize.h"
+#include "transforms/rewrite.h"
 #include "transforms/ssa.h"
 
 namespace ocelot::instrumentation {
@@ -31,6 +32,18 @@ void absorbShifts(ir::Function& section) {
         tally.sources = {tally.sources[0], shift->sources[0], shift->sources[1]};
     }
   }
+}
+
+// Specifications count on lockstep when they pass values through sharedMem, which is volatile.
+void meetAroundVolatileStores(ir::Function& section) {
+  transforms::rewriteInstructions(section, [](ir::Builder& build, const ir::Instruction& store) {
+    if (store.opcode != Opcode::St || !store.has(Mod::Volatile)) return true;
+    const ir::Instruction meet{.opcode = Opcode::BarWarp,
+                               .modifiers = Mod::Sync,
+                               .sources = {build.emit(Opcode::Activemask, ir::Type::B32, {})}};
+    for (const ir::Instruction& instruction : {meet, store, meet}) build.append(instruction);
+    return false;
+  });
 }
 
 }  // namespace
@@ -78,6 +91,7 @@ ir::Function Probes::prepare(std::size_t number) {
     for (ir::Instruction& instruction : block.instructions)
       if (instruction.opcode == Opcode::Call) bind(instruction, section);
   absorbShifts(function);
+  meetAroundVolatileStores(function);
   transforms::removeDeadCode(function);
   return function;
 }

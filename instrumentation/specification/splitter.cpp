@@ -162,7 +162,7 @@ class Splitter {
     bool isInitializer = false;
     std::string_view name;
     for (std::size_t i = statement.first; i < statement.end; i = after(i)) {
-      if (at(i) == "=") {
+      if (at(i) == "=" && !isInitializer) {
         pointers += fmt::format("void* __lynx_at_{0} = (void*)&{0};", name);
         copies += fmt::format("__builtin_memcpy(__lynx_at_{0}, (void*)&{0}, sizeof {0});", name);
       }

@@ -26,15 +26,18 @@ struct Setting {
 
 void PrintTo(const Setting& setting, std::ostream* out) { *out << setting.name; }
 
-// One of the kernel's arrays, where the device can use it.
+// A copy of one of the kernel's arrays, where the device can use it, aligned as cudaMalloc's memory
+// is.
 class Shared {
  public:
   template <class Array>
   Shared(executive::Device& device, Array& array)
       : device_(device),
         bytes_(std::as_writable_bytes(std::span(array))),
-        allocation_{reinterpret_cast<executive::Address>(bytes_.data()), bytes_.size(),
+        lines_(bytes_.size() / sizeof(Line) + 1),
+        allocation_{reinterpret_cast<executive::Address>(lines_.data()), bytes_.size(),
                     executive::MemoryKind::Registered} {
+    std::ranges::copy(bytes_, reinterpret_cast<std::byte*>(lines_.data()));
     if (auto* observer = device.observer()) observer->allocated(allocation_);
     if (auto* own = device.ownMemory()) own->allocate(allocation_, 1);
   }
@@ -49,9 +52,18 @@ class Shared {
     return own != nullptr ? own->deviceAddressOf(allocation_) : allocation_.address;
   }
 
+  void copyBack() const {
+    std::copy_n(reinterpret_cast<const std::byte*>(lines_.data()), bytes_.size(), bytes_.data());
+  }
+
  private:
+  struct alignas(256) Line {
+    std::array<std::byte, 256> bytes;
+  };
+
   executive::Device& device_;
   std::span<std::byte> bytes_;
+  std::vector<Line> lines_;
   executive::Allocation allocation_;
 };
 
@@ -76,12 +88,10 @@ Memory run(executive::Device& device, const RandomKernel& kernel, bool takesAnyS
   if (counting != nullptr)
     plan = insertProbes(module, counting->tools, {device.keepsTallies(), counting->countsEachSite});
   std::vector<std::uint64_t> stripes(instrumentation::kStripes * plan.stripeLength());
+  std::vector<std::uint64_t> slots(plan.stripeLength());
 
   Memory memory = kernel.initialMemory();
-  // Vector loads need more alignment than a vector of words has.
-  alignas(16) std::array<std::uint32_t, kTableSize> table{};
-  std::ranges::copy(memory.table, table.begin());
-  const Shared arrays[] = {{device, table},
+  const Shared arrays[] = {{device, memory.table},
                            {device, memory.results},
                            {device, memory.counters},
                            {device, memory.records},
@@ -105,14 +115,12 @@ Memory run(executive::Device& device, const RandomKernel& kernel, bool takesAnyS
       .parameters = std::as_bytes(std::span(&parameters, 1))
                         .first(ir::layOutParameters(module.functions[0]).totalSize),
       .host = &host,
-      .tallies = stripes};
+      .tallies = slots};
   loaded->prepare(launch);
   if (const auto fault = loaded->run(launch)) throw std::runtime_error(fault->description);
-  if (counting != nullptr) {
-    counting->slots.assign(plan.stripeLength(), 0);
-    for (std::size_t i = 0; i < stripes.size(); ++i)
-      counting->slots[i % plan.stripeLength()] += stripes[i];
-  }
+  for (const Shared& array : arrays) array.copyBack();
+  for (std::size_t i = 0; i < stripes.size(); ++i) slots[i % slots.size()] += stripes[i];
+  if (counting != nullptr) counting->slots = slots;
   return memory;
 }
 
