@@ -169,6 +169,10 @@ class ThreadWalker::Run {
       arrive(instruction);
     } else if (opcode == Opcode::Ld || opcode == Opcode::St || opcode == Opcode::Atom) {
       if (instruction.has(Mod::Shared)) access(instruction);
+    } else if (opcode == Opcode::Call) {
+      if (!walker_.mayHoldBarrier(instruction)) return;
+      hasLostPhase_ = true;
+      knowsArrivals_ = false;
     } else if (synchronizes(instruction) && !mayWait(instruction)) {
       const Value members =
           instruction.sources.empty() ? Value() : read(instruction.sources.back());
@@ -251,6 +255,13 @@ ThreadWalker::ThreadWalker(const ir::Module& module, const ir::Function& kernel)
     if (graph_[block].size() > 1) branches_[block] = survey(block);
 }
 
+// A function that another object defines.
+bool ThreadWalker::mayHoldBarrier(const Instruction& call) const {
+  if (call.opcode != Opcode::Call) return false;
+  const std::string& name = module_.functions[call.sources[0].id].name;
+  return name != "vprintf" && name != "__assertfail" && !name.starts_with("__ocelot");
+}
+
 ThreadWalker::Branch ThreadWalker::survey(Node branch) const {
   const Node end = graph_.size() - 1;
   const Node rejoin = rejoins_.parent(branch);
@@ -264,7 +275,8 @@ ThreadWalker::Branch ThreadWalker::survey(Node branch) const {
       work.pop_back();
       if (!seen.insert(block).second) continue;
       length += kernel_.blocks[block].instructions.size();
-      found.isQuiet &= std::ranges::none_of(kernel_.blocks[block].instructions, synchronizes);
+      for (const Instruction& instruction : kernel_.blocks[block].instructions)
+        found.isQuiet &= !synchronizes(instruction) && !mayHoldBarrier(instruction);
       work.insert(work.end(), graph_[block].begin(), graph_[block].end());
     }
     if (length > longest) found.longerSide = side;

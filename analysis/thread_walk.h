@@ -56,6 +56,7 @@ class ThreadWalker {
     Node longerSide = kNoNode;
   };
 
+  bool mayHoldBarrier(const ir::Instruction& call) const;
   Branch survey(Node branch) const;
 
   const ir::Module& module_;

@@ -12,6 +12,8 @@
 #include "executive/stacked_kernel.h"
 #include "executive/status.h"
 #include "ocelot/bits.h"
+#include "ocelot/ptx/printer.h"
+#include "transforms/pass_runner.h"
 #include "transforms/pipeline.h"
 #include "transforms/runtime_calls.h"
 
@@ -70,6 +72,8 @@ std::unique_ptr<DeviceModule> Module::loadWhole(DeviceModules& loader) {
   if (variants_ && extensions_.profiler->changesAnyCode())
     changes.additions = [&](const ptx::IndexedModule& linked, ir::Module& whole) {
       variants_->addTwins(linked, whole, changes.passes);
+      if (transforms::isDumped(configuration_, "twins"))
+        fmt::print(stderr, "{}", ptx::print(whole));
     };
   return loader.loadModule(*program_, changes);
 }

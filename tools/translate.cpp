@@ -30,6 +30,19 @@ std::string translateKernel(const ir::Module& image, const Options& options,
   return executive::openDevice("llvm", configuration)->translate(image, options.language, block);
 }
 
+// A kernel that we cannot take must not hide the others.
+void analyze(const ir::Module& image, const std::string& title, const Options& options,
+             const Configuration& configuration) {
+  fmt::print("{}\n", title);
+  try {
+    fmt::print("{}", describeKernel(image, options.input.givenBlock()));
+    fmt::print("{}", translateKernel(image, options, configuration));
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::Unsupported) throw;
+    fmt::print("  not analyzed further: {}\n", error.what());
+  }
+}
+
 void translate(const Options& options) {
   const Configuration configuration = loadConfiguration();
   bool isFound = false;
@@ -44,10 +57,10 @@ void translate(const Options& options) {
       ir::Module image = module.extract(*kernel);
       transforms::bindRuntimeCalls(image);
       transforms::runUserPasses(image, configuration);
-      const std::string code = translateKernel(image, options, configuration);
       if (options.language == kRemarks)
-        fmt::print("{}\n{}", title, describeKernel(image, options.input.givenBlock()));
-      fmt::print("{}", code);
+        analyze(image, title, options, configuration);
+      else
+        fmt::print("{}", translateKernel(image, options, configuration));
       isFound = true;
     }
   }

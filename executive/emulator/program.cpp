@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/spin_loops.h"
 #include "executive/emulator/block_order.h"
 #include "executive/emulator/warp.h"
 #include "ocelot/bits.h"
+#include "transforms/analyzed_kernel.h"
 #include "transforms/legalize.h"
 
 namespace ocelot::emulator {
@@ -16,6 +18,13 @@ namespace {
 using ir::Mod;
 using ir::Opcode;
 using ir::Operand;
+
+bool asksForLanes(const ir::Function& kernel) {
+  return std::ranges::any_of(kernel.blocks, [](const ir::Block& block) {
+    return std::ranges::count(block.instructions, Opcode::Activemask, &ir::Instruction::opcode) !=
+           0;
+  });
+}
 
 // Moves each variable of a space up by a gap for itself and one for each before it.
 void setApart(Program& program, Mod space, std::uint32_t& end) {
@@ -206,6 +215,9 @@ Program::Program(const executive::KernelImage& original, const DecodeOptions& op
 
   memory = transforms::layOutMemory(module, kernel());
   resources = {.staticSharedBytes = memory.declaredSharedBytes, .localBytes = memory.localBytes};
+  keepsLockstep =
+      !options.isMonitored && asksForLanes(kernel()) &&
+      analysis::findSpinLoops(transforms::AnalyzedKernel(original.module).kernel).empty();
   if (options.isMonitored) {
     setApart(*this, Mod::Shared, memory.sharedBytes);
     setApart(*this, Mod::Local, memory.localBytes);

@@ -58,6 +58,8 @@ struct Program {
   std::vector<Op> ops;
   std::vector<const Op*> targets;
   bool polls = false;  // Some loop may be waiting for another thread.
+  // It can tell which lanes are together, and none waits for another in a loop.
+  bool keepsLockstep = false;
 };
 
 // The source line, or the line of the PTX where there is no other. Inlined code has several: its

@@ -31,7 +31,7 @@ const Op* Warp::resume() {
 }
 
 const Op* Warp::next() {
-  if (ready_.empty()) return nullptr;
+  if (ready_.empty() || (!postponed_.empty() && block_.program().keepsLockstep)) return nullptr;
   const Group group = ready_.back();
   ready_.pop_back();
   noteNextReady();

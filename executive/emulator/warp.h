@@ -3,7 +3,8 @@
 // Each living lane is active, ready, postponed or waiting. Of the groups that could run, the one
 // furthest behind in the code goes first. Code is laid out so that a block follows all that lead to
 // it (block_order.h), so lanes join again at the first chance. A group that loops for long is
-// postponed until all others have had their turn, so a spinning lane starves nobody.
+// postponed until all others have had their turn, so a spinning lane starves nobody. In a kernel
+// that keeps lockstep, the other lanes of its warp are postponed with it.
 #pragma once
 
 #include <cstring>

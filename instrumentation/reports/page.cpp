@@ -20,7 +20,7 @@ namespace {
 
 constexpr std::size_t kOpenKernels = 3;
 constexpr std::size_t kMostListedKernels = 100;
-constexpr std::size_t kMostOpcodes = 10;
+constexpr std::size_t kMostOpcodes = 6;
 constexpr std::uint32_t kContextLines = 2;
 
 std::string escape(std::string_view text) {
@@ -173,8 +173,9 @@ std::string ptxOf(const Plan& plan, const Heat& heat) {
 }
 
 std::string detailsOf(const Measurement& kernel, std::size_t rank) {
-  std::string text = fmt::format("<details class=kernel{}><summary>{}</summary><div class=cards>\n",
-                                 rank < kOpenKernels ? " open" : "", escape(kernel.kernel.name));
+  std::string text =
+      fmt::format("<details class=kernel{}><summary>{}</summary><div class=cards>\n",
+                  rank < kOpenKernels ? " open" : "", escape(briefNameOf(kernel.kernel)));
   for (const ToolResult& result : kernel.tools) text += cardOf(result);
   const Heat heat(kernel);
   if (heat.columns.empty() || rank >= kMostListedKernels) return text + "</div></details>\n";
@@ -208,10 +209,10 @@ std::string pageSectionOf(const Summary& summary) {
       escape(program_invocation_short_name), duration(total));
   for (const Measurement* kernel : kernels)
     text += fmt::format(
-        "<tr><td class=text title='{0}'>{0}<td class=text>{1}<td>{2}<td>{3}<td>{4:.1f}%{5}\n",
+        "<tr><td class=text title='{0}'>{6}<td class=text>{1}<td>{2}<td>{3}<td>{4:.1f}%{5}\n",
         escape(kernel->kernel.name), escape(kernel->device), kernel->launches,
         duration(kernel->seconds), 100 * kernel->seconds / total,
-        bar(kernel->seconds / kernels[0]->seconds));
+        bar(kernel->seconds / kernels[0]->seconds), escape(briefNameOf(kernel->kernel)));
   text += "</table><h2>Details</h2>\n";
   for (std::size_t rank = 0; rank < kernels.size(); ++rank) text += detailsOf(*kernels[rank], rank);
   return text + "</section>\n";

@@ -26,6 +26,18 @@ void ToolResult::add(const Metric& metric) {
   found->denominator += metric.denominator;
 }
 
+std::string briefNameOf(const lynx::Kernel& kernel) {
+  constexpr std::size_t kShortName = 64;
+  if (kernel.name.size() <= kShortName) return kernel.name;
+  std::string brief;
+  for (const char letter : kernel.name) {
+    brief += letter;
+    if (brief.ends_with("::") && !brief.ends_with(">::") && !brief.ends_with(")::"))
+      brief.erase(brief.find_last_of(" (<,*&") + 1);
+  }
+  return brief.starts_with("void ") ? brief.substr(brief.find(' ') + 1) : brief;
+}
+
 void Summary::add(const Measurement& launch) {
   const Key key(launch.kernel.symbol, launch.device, launch.plan ? launch.plan->sites.size() : 0,
                 launch.slots.size());

@@ -45,6 +45,9 @@ struct Measurement {
   std::vector<ToolResult> tools;  // Those that took part.
 };
 
+// A long name loses its namespaces, which in libraries hide what tells kernels apart.
+std::string briefNameOf(const lynx::Kernel& kernel);
+
 // Its size depends on the number of kernels alone.
 class Summary {
  public:

@@ -16,7 +16,7 @@ struct Row {
 };
 
 std::string nameOf(const Measurement& kernel, bool withDevice) {
-  std::string name = kernel.kernel.name;
+  std::string name = briefNameOf(kernel.kernel);
   if (name.size() > kLongestName) name = name.substr(0, kLongestName - 3) + "...";
   return withDevice ? fmt::format("{} on {}", name, kernel.device) : name;
 }
