@@ -34,10 +34,13 @@ void absorbShifts(ir::Function& section) {
   }
 }
 
-// Specifications count on lockstep when they pass values through sharedMem, which is volatile.
+// Specifications count on lockstep when they pass values through sharedMem. It is volatile only for
+// clang: here that would make the kernel's loops look like waits.
 void meetAroundVolatileStores(ir::Function& section) {
-  transforms::rewriteInstructions(section, [](ir::Builder& build, const ir::Instruction& store) {
-    if (store.opcode != Opcode::St || !store.has(Mod::Volatile)) return true;
+  transforms::rewriteInstructions(section, [](ir::Builder& build, ir::Instruction& store) {
+    if (!store.has(Mod::Volatile)) return true;
+    store.modifiers = store.modifiers - Mod::Volatile;
+    if (store.opcode != Opcode::St) return true;
     const ir::Instruction meet{.opcode = Opcode::BarWarp,
                                .modifiers = Mod::Sync,
                                .sources = {build.emit(Opcode::Activemask, ir::Type::B32, {})}};

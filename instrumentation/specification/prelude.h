@@ -81,7 +81,6 @@ static inline unsigned long __lynx_firstOf(unsigned long last, unsigned long lan
   return last < lane ? 0 : last - lane;
 }
 
-// The loops are counted, since one that ends by what it reads would be taken for a wait.
 static inline unsigned long __lynx_unique(const volatile unsigned long* slice, unsigned group) {
   unsigned long values[32];
   unsigned long unique = 0;
