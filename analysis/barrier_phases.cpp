@@ -32,6 +32,20 @@ Operand rootOf(const std::vector<Operand>& roots, Operand operand) {
   return operand.isSymbol() ? operand : Operand();
 }
 
+// Whether the result points into the variable that this source does. A difference of pointers, or
+// a multiple of one, may be added to any other.
+bool carriesPointer(const Instruction& instruction, std::size_t source) {
+  switch (instruction.opcode) {
+    case Opcode::Mov:
+    case Opcode::Cvt:
+    case Opcode::Cvta:
+    case Opcode::Add: return true;
+    case Opcode::Sub: return source == 0;
+    case Opcode::Mad: return source == 2;
+    default: return false;
+  }
+}
+
 // None for a number, and kAnyVariable where several meet.
 std::vector<Operand> findRoots(const ir::Function& function) {
   std::vector<Operand> roots(function.registers.size());
@@ -47,7 +61,9 @@ std::vector<Operand> findRoots(const ir::Function& function) {
           Operand root = roots[result.id];
           for (std::size_t i = 0; isPure && !chooses && i < instruction.sources.size(); ++i)
             if (const Operand other = rootOf(roots, instruction.sources[i]); !other.isNone())
-              root = root.isNone() || root == other ? other : kAnyVariable;
+              root = (root.isNone() || root == other) && carriesPointer(instruction, i)
+                         ? other
+                         : kAnyVariable;
           if (chooses && std::ranges::any_of(instruction.sources, [&](const Operand& source) {
                 return !rootOf(roots, source).isNone();
               }))

@@ -202,14 +202,29 @@ std::vector<Race> Hazards::races() const {
   if (isFlat() && !fillsArray && block.x > kUsualThreads)
     walks = walkAll(block = Dim3{kUsualThreads});
   std::vector<Race> races = racesIn(block, walks);
-  if (fillsArray || races.empty()) return races;
+  if (races.empty()) return races;
 
-  const bool knowsThreads = isFlat() && reads(ir::Special::TidX);
-  const std::vector<Walk> two = knowsThreads ? walkAll({2}) : std::vector<Walk>();
-  const std::vector<Race> ofTwo = racesIn({2}, two);
-  for (Race& race : races)
-    race.isDefinite &= std::ranges::any_of(
-        ofTwo, [&](const Race& small) { return small.isDefinite && isSamePair(race, small); });
+  // An array may have more behind the threads' elements, such as the other members of a structure.
+  // A block that is too large runs into those, so a smaller one must have the race as well.
+  const auto confirms = [&](bool isTried, std::uint32_t threads) {
+    const std::vector<Walk> fewer = isTried ? walkAll({threads}) : std::vector<Walk>();
+    const std::vector<Race> found = racesIn({threads}, fewer);
+    std::vector<bool> confirmed(races.size());
+    for (std::size_t i = 0; i < races.size(); ++i)
+      confirmed[i] = std::ranges::any_of(found, [&](const Race& small) {
+        return small.isDefinite && isSamePair(races[i], small);
+      });
+    return confirmed;
+  };
+  const std::vector<bool> byTwo = confirms(isFlat() && reads(ir::Special::TidX), 2);
+  const std::vector<bool> byHalf =
+      confirms(fillsArray && block.x % kWarpSize == 0, block.x / 2 + 1);
+  const auto varies = [&](const SharedAccess& access) {
+    return divergence_.uniformSpan(access.instruction->sources[0]) != kBlockSpan;
+  };
+  for (std::size_t i = 0; i < races.size(); ++i)
+    races[i].isDefinite &=
+        byTwo[i] || (byHalf[i] && varies(races[i].write) && varies(races[i].other));
   return races;
 }
 

@@ -132,7 +132,7 @@ class ThreadWalker::Run {
   void access(const Instruction& instruction) {
     const Value base = read(instruction.sources[0]);
     if (!base || base->variable == nullptr || hasLostPhase_) return;
-    const unsigned elements = instruction.has(Mod::V4) ? 4 : instruction.has(Mod::V2) ? 2 : 1;
+    const unsigned elements = instruction.modifiers.vectorLength();
     SharedAccess found{&instruction,
                        thread_,
                        phase_,
@@ -170,7 +170,8 @@ class ThreadWalker::Run {
     } else if (opcode == Opcode::Ld || opcode == Opcode::St || opcode == Opcode::Atom) {
       if (instruction.has(Mod::Shared)) access(instruction);
     } else if (opcode == Opcode::Call) {
-      if (!walker_.mayHoldBarrier(instruction)) return;
+      const bool fails = isSure() && walker_.calleeOf(instruction) == "__assertfail";
+      if (!fails && !walker_.mayHoldBarrier(instruction)) return;
       hasLostPhase_ = true;
       knowsArrivals_ = false;
     } else if (synchronizes(instruction) && !mayWait(instruction)) {
@@ -256,9 +257,13 @@ ThreadWalker::ThreadWalker(const ir::Module& module, const ir::Function& kernel)
 }
 
 // A function that another object defines.
+const std::string& ThreadWalker::calleeOf(const Instruction& call) const {
+  return module_.functions[call.sources[0].id].name;
+}
+
 bool ThreadWalker::mayHoldBarrier(const Instruction& call) const {
   if (call.opcode != Opcode::Call) return false;
-  const std::string& name = module_.functions[call.sources[0].id].name;
+  const std::string& name = calleeOf(call);
   return name != "vprintf" && name != "__assertfail" && !name.starts_with("__ocelot");
 }
 

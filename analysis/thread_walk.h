@@ -56,6 +56,7 @@ class ThreadWalker {
     Node longerSide = kNoNode;
   };
 
+  const std::string& calleeOf(const ir::Instruction& call) const;
   bool mayHoldBarrier(const ir::Instruction& call) const;
   Branch survey(Node branch) const;
 

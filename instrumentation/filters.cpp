@@ -26,7 +26,7 @@ std::optional<Access> accessOf(const ir::Instruction& instruction) {
     return Access{Mod::Global, sources[2], sources[3].value,
                   static_cast<std::uint32_t>(sources[4].value)};
   if (!isAmong(instruction, {Ld, Ldu, St, Atom, Red})) return std::nullopt;
-  const unsigned elements = instruction.has(Mod::V4) ? 4 : instruction.has(Mod::V2) ? 2 : 1;
+  const unsigned elements = instruction.modifiers.vectorLength();
   return Access{instruction.space(), sources[0], sources[1].value,
                 elements * ir::sizeOf(instruction.type())};
 }

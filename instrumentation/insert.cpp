@@ -66,10 +66,9 @@ class Inserter {
 
   Plan run() && {
     markAll(findSites(module_, plan_));
-    for (ir::Function& function : module_.functions)
-      transforms::legalization::contractProducts(function);
     ir::Function kernel = module_.functions[0];
     transforms::inlineCalls(module_, kernel);
+    transforms::legalization::settleProducts(kernel);
     markEnds(kernel);
     keepCallSequencesWhole(kernel);
 

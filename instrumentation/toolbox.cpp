@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "instrumentation/specification/clang.h"
 #include "instrumentation/specification/splitter.h"
 #include "ocelot/files.h"
 
@@ -91,7 +92,7 @@ std::unique_ptr<lynx::Tool> openTool(const std::string& word) {
 std::unique_ptr<Probes> probesOf(const std::string& text, const std::string& file,
                                  const Compiler& compile) {
   if (text.empty()) return nullptr;
-  Specification specification = split(text, file, kPrelude);
+  Specification specification = split(preprocess(text, file), file, kPrelude);
   const BuiltIn* known = std::ranges::find(kBuiltIns, text, &BuiltIn::text);
   const std::string ptx = known != std::end(kBuiltIns) ? known->ptx : compile(specification);
   return std::make_unique<Probes>(std::move(specification), ptx);

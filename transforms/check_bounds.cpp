@@ -21,7 +21,7 @@ void checkBounds(ir::Module& module, ir::Function& function) {
       base = build.convert(Type::S64, Type::S32, base);
     const ir::Operand address =
         build.add(Type::U64, build.emit(Opcode::Mov, Type::U64, {base}), access.sources[1]);
-    const unsigned count = access.has(Mod::V4) ? 4 : access.has(Mod::V2) ? 2 : 1;
+    const unsigned count = access.modifiers.vectorLength();
     build.append(
         {.opcode = Opcode::Call,
          .sources = {checker, ir::imm(static_cast<std::uint64_t>(space)), address,

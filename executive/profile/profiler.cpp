@@ -61,7 +61,6 @@ std::vector<LoadedTool> loadTools(std::span<const std::string> words,
   return instrumentation::loadTools(
       words, [&](const instrumentation::Specification& specification) {
         const std::string identity = identityOf(specification);
-        if (identity.empty()) return compileToPtx(specification);
         if (std::optional<std::string> cached = cache.findMadeFrom(identity)) return *cached;
         const std::string ptx = compileToPtx(specification);
         cache.storeMadeFrom(identity, ptx);
@@ -142,6 +141,7 @@ std::optional<Fault> Profiler::run(Context& context, const LoadedKernel& kernel,
   if (choice.isSelected) {
     const std::lock_guard lock(mutex_);
     profiled.number = launches_++;
+    hasChosenLaunch_ |= selection_.hasLaunch(profiled.number);
     if (selection_.hasLaunch(profiled.number))
       for (const std::uint32_t tool : choice.tools)
         views.emplace_back(profiled, tools_[tool], tool);
@@ -221,6 +221,10 @@ void Profiler::finish() {
   if (launches_ == 0 && !choices_.empty() && !configuration_.instrumentedKernels.empty())
     reportWarning(fmt::format("no kernel whose name contains '{}' was launched",
                               fmt::join(configuration_.instrumentedKernels, "' or '")));
+  if (launches_ != 0 && !hasChosenLaunch_)
+    reportWarning(fmt::format("there was no launch {}: the last was number {}",
+                              fmt::join(configuration_.instrumentedLaunches, " or "),
+                              launches_ - 1));
   for (const LoadedTool& loaded : tools_) {
     try {
       callTool(loaded, [](lynx::Tool& tool) { tool.finish(); });

@@ -64,6 +64,7 @@ class Profiler {
   std::map<std::string, Choice> choices_;  // By symbol.
   std::map<std::string, std::unique_ptr<Device>> otherDevices_;
   std::uint64_t launches_ = 0;
+  bool hasChosenLaunch_ = false;
   bool hasFinished_ = false;
   bool awaitsSummary_ = true;
 };

@@ -12,6 +12,7 @@
 #include <iterator>
 #include <sstream>
 
+#include "instrumentation/specification/tokens.h"
 #include "ocelot/diagnostics.h"
 #include "ocelot/files.h"
 
@@ -48,33 +49,43 @@ int runAndWait(std::vector<std::string> words, const Scratch (&streams)[3]) {
   return error;
 }
 
+std::string runClang(const char* stage, std::string_view code, const std::string& file) {
+  std::istringstream flags(OCELOT_SPECIFICATION_FLAGS);
+  std::vector<std::string> words{std::istream_iterator<std::string>(flags), {}};
+  words.insert(words.begin(), kClang);
+  words.insert(words.end(),
+               {"-iquote", std::filesystem::absolute(file).parent_path(), "-Qunused-arguments",
+                "-fno-caret-diagnostics", stage, "-", "-o", "-"});
+  const Scratch streams[3];
+  const auto& [input, output, messages] = streams;
+  std::ofstream(input.path()) << code;
+  if (const int error = runAndWait(std::move(words), streams); error != 0)
+    throw Error(ErrorKind::System, {file},
+                fmt::format("a specification needs {} on the PATH, which cannot be run: {}", kClang,
+                            std::strerror(error)));
+  std::string result = readFile(output.path());
+  std::string said = readFile(messages.path());
+  if (said.ends_with('\n')) said.pop_back();
+  if (result.empty() || said.find("error: ") != std::string::npos)
+    throw Error(ErrorKind::InvalidConfiguration, "the specification does not compile:\n" + said);
+  if (!said.empty()) reportWarning(said);
+  return result;
+}
+
 }  // namespace
 
+std::string preprocess(std::string_view text, const std::string& file) {
+  text = checkedText(text, file);
+  if (text.find('#') == std::string_view::npos) return std::string(text);
+  return runClang("-E", lineMarker(1, file) + std::string(text), file);
+}
+
 std::string identityOf(const Specification& specification) {
-  if (specification.code.find("include") != std::string::npos) return {};
   return fmt::format("{} {}\n{}", kClang, OCELOT_SPECIFICATION_FLAGS, specification.code);
 }
 
 std::string compileToPtx(const Specification& specification) {
-  std::istringstream flags(OCELOT_SPECIFICATION_FLAGS);
-  std::vector<std::string> words{std::istream_iterator<std::string>(flags), {}};
-  words.insert(words.begin(), kClang);
-  words.insert(words.end(), {"-iquote", std::filesystem::absolute(specification.file).parent_path(),
-                             "-fno-caret-diagnostics", "-S", "-", "-o", "-"});
-  const Scratch streams[3];
-  const auto& [input, output, messages] = streams;
-  std::ofstream(input.path()) << specification.code;
-  if (const int error = runAndWait(std::move(words), streams); error != 0)
-    throw Error(ErrorKind::System, {specification.file},
-                fmt::format("a specification needs {} on the PATH, which cannot be run: {}", kClang,
-                            std::strerror(error)));
-  std::string ptx = readFile(output.path());
-  std::string said = readFile(messages.path());
-  if (said.ends_with('\n')) said.pop_back();
-  if (ptx.empty() || said.find("error: ") != std::string::npos)
-    throw Error(ErrorKind::InvalidConfiguration, "the specification does not compile:\n" + said);
-  if (!said.empty()) reportWarning(said);
-  return ptx;
+  return runClang("-S", specification.code, specification.file);
 }
 
 }  // namespace ocelot::instrumentation

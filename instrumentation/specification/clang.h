@@ -4,7 +4,10 @@
 
 namespace ocelot::instrumentation {
 
-// All that decides the PTX. Empty if that may depend on the user's headers too.
+// What `split` takes. Throws an Error with clang's messages.
+std::string preprocess(std::string_view text, const std::string& file);
+
+// All that decides the PTX.
 std::string identityOf(const Specification& specification);
 
 // Runs clang. Throws an Error with its messages, which name the user's lines.

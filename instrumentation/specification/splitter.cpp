@@ -14,7 +14,6 @@ namespace {
 
 using Kind = Token::Kind;
 
-constexpr std::size_t kMaxTextBytes = 1 << 20;
 constexpr std::uint64_t kMaxSharedElements = 4096;
 
 bool isAmong(std::string_view word, std::initializer_list<std::string_view> words) {
@@ -27,15 +26,6 @@ struct Range {
   std::size_t end;
 };
 
-std::string quotedForC(const std::string& text) {
-  std::string quoted = "\"";
-  for (const unsigned char letter : text)
-    quoted += letter < ' ' || letter == '"' || letter == '\\' || letter == '?'
-                  ? fmt::format("\\{:03o}", letter)
-                  : std::string(1, static_cast<char>(letter));
-  return quoted + '"';
-}
-
 class Splitter {
  public:
   Splitter(std::string_view text, const std::string& file)
@@ -44,6 +34,10 @@ class Splitter {
   Specification run(std::string_view prelude) && {
     readStatements({0, tokens_.size()}, true);
     result_.counters.push_back({std::string(kStrayIndices)});
+    for (std::size_t i = 0; i < tokens_.size(); ++i)
+      if (isAmong(at(i), {"count", "countWarp", "countDistinct"}) && at(i + 1) == "(" &&
+          isName(i + 2))
+        counterAt(i + 2);
     std::string& code = result_.code;
     for (const std::string_view query : queryNames())
       code += fmt::format(
@@ -72,14 +66,14 @@ class Splitter {
   template <class... Arguments>
   [[noreturn]] void fail(std::size_t index, fmt::format_string<Arguments...> format,
                          Arguments&&... arguments) const {
-    throw Error(ErrorKind::InvalidConfiguration,
-                {result_.file, tokens_[index].line, tokens_[index].column},
+    throw Error(ErrorKind::InvalidConfiguration, positionOf(tokens_[index], result_.file),
                 fmt::format(format, std::forward<Arguments>(arguments)...));
   }
 
   void readStatements(Range all, bool isOutermost) {
     for (std::size_t next = all.first; next < all.end;) {
-      if (isOutermost && at(next) == "{" && result_.sections.size() == 1) {
+      if (isOutermost && at(next) == "{" && result_.sections.size() == 1 &&
+          after(next) + (at(after(next)) == ";" ? 1 : 0) == all.end) {
         readStatements({next + 1, tokens_[next].partner}, false);
         next = after(next);
       } else if (isName(next) && at(next + 1) == ":") {
@@ -95,13 +89,25 @@ class Splitter {
 
   // The parts of an `if` or a `do` count as statements of their own, which does no harm.
   Range statementAt(Range rest) const {
-    if (tokens_[rest.first].kind == Kind::Directive) return {rest.first, rest.first + 1};
-    bool mayEndInBraces = !isAmong(at(rest.first), {"struct", "union", "enum", "typedef"});
+    const bool startsWithType =
+        isAmong(at(pastPragmas(rest.first)), {"struct", "union", "enum", "typedef"});
+    bool assigns = false;
     for (std::size_t i = rest.first; i < rest.end; i = after(i)) {
-      mayEndInBraces &= at(i) != "=";
-      if (at(i) == ";" || (at(i) == "{" && mayEndInBraces)) return {rest.first, after(i)};
+      assigns |= at(i) == "=";
+      const bool isBody = at(i) == "{" && !assigns && (!startsWithType || followsParameters(i));
+      if (at(i) == ";" || isBody) return {rest.first, after(i)};
     }
     return rest;
+  }
+
+  bool followsParameters(std::size_t index) const {
+    return at(index - 1) == ")" && at(index - 2) != ")";  // Not __attribute__((packed)).
+  }
+
+  // A pragma goes with the statement behind it.
+  std::size_t pastPragmas(std::size_t index) const {
+    while (index < tokens_.size() && tokens_[index].kind == Kind::Directive) ++index;
+    return index;
   }
 
   void readLabel(std::size_t index) {
@@ -132,17 +138,12 @@ class Splitter {
     if (at(statement.first + 1) == "(" &&
         isAmong(word, {"COUNTER", "SITE_COUNTER", "RATIO", "GLOBAL_MEM", "SHARED_MEM"}))
       return readDeclaration(statement);
-    const bool isDirective = tokens_[statement.first].kind == Kind::Directive;
-    const bool isPreamble = result_.sections.size() == 1;
-    if (isPreamble && isDirective) {
-      // A condition must enclose the statements as well as the declarations.
-      fileScope_ += copy(statement);
-      if (word.find("include") != std::string_view::npos) return;
-    }
-    if (!isPreamble || !declares(statement.first))
+    const std::size_t first = pastPragmas(statement.first);
+    if (result_.sections.size() != 1 || !declares(first))
       bodies_.back() += copy(statement);
-    else if (isAmong(word, {"typedef", "static", "extern", "inline"}) ||
-             at(statement.end - 1) == "}")
+    else if (isAmong(at(first),
+                     {"typedef", "static", "extern", "inline", "__extension__", "__attribute__"}) ||
+             at(statement.end - 1) == "}" || needsInitializers(statement))
       fileScope_ += copy(statement);
     else
       placeVariables(statement);
@@ -151,45 +152,59 @@ class Splitter {
   bool declares(std::size_t first) const {
     return isName(first) &&
            !isAmong(at(first), {"return", "else", "goto", "do", "if", "while", "for", "switch"}) &&
-           (isName(first + 1) || at(first + 1) == "*" || at(first + 1) == "{");
+           (isName(first + 1) || (at(first + 1) == "*" && at(first + 2) != "=") ||
+            at(first + 1) == "{" || at(first) == "__attribute__");
   }
 
-  // `T a = x;` leaves `{ void* p = &a; { T a = x; *p = a; } }`, whatever T and x are.
+  // They give an array its size.
+  bool needsInitializers(Range statement) const {
+    for (std::size_t i = statement.first; i < statement.end; i = after(i))
+      if (at(i) == "[" && at(i + 1) == "]" && isAmong(at(i + 2), {"=", "["})) return true;
+    return false;
+  }
+
+  // Of `T a = x;` there stays `{ typeof(a) first = x; a = first; }`, whatever T and x are.
   void placeVariables(Range statement) {
     std::set<std::size_t> omitted;
-    std::string pointers;
-    std::string copies;
-    bool isInitializer = false;
     std::string_view name;
-    for (std::size_t i = statement.first; i < statement.end; i = after(i)) {
-      if (at(i) == "=" && !isInitializer) {
-        pointers += fmt::format("void* __lynx_at_{0} = (void*)&{0};", name);
-        copies += fmt::format("__builtin_memcpy(__lynx_at_{0}, (void*)&{0}, sizeof {0});", name);
+    for (std::size_t i = statement.first; i < statement.end;) {
+      if (isAmong(at(i), {"const", "register"})) omitted.insert(i);
+      if (isName(i)) name = at(i);
+      Range part{i, after(i)};
+      if (at(i) == "=") {
+        while (part.end < statement.end && !isAmong(at(part.end), {",", ";"}))
+          part.end = after(part.end);
+        for (; i < part.end; ++i) omitted.insert(i);
+        bodies_.back() += fmt::format(
+            "{{__typeof__({0}) __lynx_first{1};"
+            "__builtin_memcpy((void*)&{0}, (void*)&__lynx_first, sizeof {0});}}",
+            name, copy(part));
       }
-      isInitializer = at(i) == "=" || (isInitializer && at(i) != "," && at(i) != ";");
-      if (isName(i) && !isInitializer) name = at(i);
-      if (isInitializer || isAmong(at(i), {"const", "register"}))
-        for (std::size_t inner = i; inner < after(i); ++inner) omitted.insert(inner);
+      i = part.end;
     }
     fileScope_ += copy(statement, omitted);
-    if (!copies.empty())
-      bodies_.back() += fmt::format("{{{}{{{}{}}}}}", pointers, copy(statement), copies);
   }
 
   std::string copy(Range range, const std::set<std::size_t>& omitted = {}) const {
-    std::uint32_t line = tokens_[range.first].line;
-    std::string text = fmt::format("\n#line {} {}\n", line, quotedForC(result_.file));
-    std::size_t lineStart = text.size();
+    std::string text;
+    std::size_t lineStart = 0;
+    const Token* previous = nullptr;
     std::set<std::size_t> checked;
     for (std::size_t i = range.first; i < range.end; ++i) {
       const Token& token = tokens_[i];
       if (omitted.contains(i)) continue;
-      for (; line < token.line; ++line) lineStart = (text += '\n').size();
+      if (previous == nullptr || token.line != previous->line || token.file != previous->file ||
+          token.kind == Kind::Directive || previous->kind == Kind::Directive) {
+        text += '\n' + (token.file.empty() ? lineMarker(token.line, result_.file)
+                                           : fmt::format("#line {} {}\n", token.line, token.file));
+        lineStart = text.size();
+      }
+      previous = &token;
       if (token.followsSpace)
-        text.resize(std::max(text.size() + 1, lineStart + token.column - 1), ' ');
+        text.resize(
+            std::max(text.size() + (text.size() != lineStart), lineStart + token.column - 1), ' ');
       if (checked.contains(i)) text += ')';
       text += token.text;
-      line += std::ranges::count(token.text, '\n');
       if (token.text == "[" && i != 0 && isAmong(at(i - 1), {"globalMem", "sharedMem"})) {
         text += fmt::format("__lynx_in_{}(", at(i - 1));
         checked.insert(token.partner);
@@ -223,7 +238,7 @@ class Splitter {
 
   std::size_t counterAt(std::size_t index) const {
     const auto found = std::ranges::find(result_.counters, at(index), &Counter::name);
-    if (found == result_.counters.end()) fail(index, "no COUNTER above declares '{}'", at(index));
+    if (found == result_.counters.end()) fail(index, "no COUNTER declares '{}'", at(index));
     return found - result_.counters.begin();
   }
 
@@ -267,9 +282,6 @@ class Splitter {
 }  // namespace
 
 Specification split(std::string_view text, const std::string& file, std::string_view prelude) {
-  if (text.size() > kMaxTextBytes)
-    throw Error(ErrorKind::OutOfResources, {file},
-                fmt::format("a specification may have {} bytes", kMaxTextBytes));
   return Splitter(text, file).run(prelude);
 }
 

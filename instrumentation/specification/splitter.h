@@ -12,7 +12,7 @@
 
 namespace ocelot::instrumentation {
 
-// Throws a located Error.
+// Takes preprocessed text (clang.h). Throws a located Error.
 Specification split(std::string_view text, const std::string& file, std::string_view prelude);
 
 }  // namespace ocelot::instrumentation

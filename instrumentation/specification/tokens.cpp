@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <utility>
-
-#include "ocelot/diagnostics.h"
 
 namespace ocelot::instrumentation {
 namespace {
 
+constexpr std::size_t kMaxTextBytes = 1 << 20;
 constexpr std::string_view kOpeners = "([{";
 constexpr std::string_view kClosers = ")]}";
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
@@ -25,9 +25,7 @@ bool isLineEnd(char letter) { return letter == '\n' || letter == '\r'; }
 
 class Scanner {
  public:
-  Scanner(std::string_view text, const std::string& file) : rest_(text), file_(file) {
-    if (rest_.starts_with(kByteOrderMark)) rest_.remove_prefix(kByteOrderMark.size());
-  }
+  Scanner(std::string_view text, const std::string& file) : rest_(text), file_(file) {}
 
   std::vector<Token> run() && {
     for (bool followsSpace = false; !rest_.empty();) {
@@ -36,12 +34,13 @@ class Scanner {
         followsSpace = true;
         continue;
       }
-      Token token{.line = line_, .column = column_, .partner = tokens_.size()};
+      Token token{.file = markedFile_, .line = line_, .column = column_, .partner = tokens_.size()};
       token.followsSpace = std::exchange(followsSpace, false);
       token.text = rest_.substr(0, lengthOfToken());
       if (isOfWord(rest_[0]) && !isDigit(rest_[0])) token.kind = Token::Kind::Name;
       if (rest_[0] == '#') token.kind = Token::Kind::Directive;
       advance(token.text.size());
+      if (readLineMarker(token.text)) continue;
       tokens_.push_back(token);
       pairBrackets();
     }
@@ -51,8 +50,19 @@ class Scanner {
 
  private:
   [[noreturn]] void fail(const Token& token, std::string_view fault) const {
-    throw Error(ErrorKind::InvalidConfiguration, {file_, token.line, token.column},
+    throw Error(ErrorKind::InvalidConfiguration, positionOf(token, file_),
                 fmt::format("this '{}' {}", token.text, fault));
+  }
+
+  // Such as: # 12 "tool.c" 2
+  bool readLineMarker(std::string_view text) {
+    const std::size_t open = text.find('"');
+    if (!text.starts_with("# ") || open == text.rfind('"') ||
+        std::from_chars(&text[2], text.end(), line_).ec != std::errc())
+      return false;
+    --line_;
+    markedFile_ = text.substr(open, text.rfind('"') - open + 1);
+    return true;
   }
 
   std::size_t lengthOfBlank(std::string_view text) const {
@@ -105,6 +115,7 @@ class Scanner {
 
   std::string_view rest_;
   const std::string& file_;
+  std::string_view markedFile_;
   std::uint32_t line_ = 1;
   std::uint32_t column_ = 1;
   std::vector<Token> tokens_;
@@ -113,10 +124,33 @@ class Scanner {
 
 }  // namespace
 
-std::vector<Token> tokenize(std::string_view text, const std::string& file) {
+std::string_view checkedText(std::string_view text, const std::string& file) {
+  if (text.size() > kMaxTextBytes)
+    throw Error(ErrorKind::OutOfResources, {file},
+                fmt::format("a specification may have {} bytes", kMaxTextBytes));
   if (text.find('\0') != std::string_view::npos)
     throw Error(ErrorKind::InvalidConfiguration, {file}, "this is not text in UTF-8. Save it so");
-  return Scanner(text, file).run();
+  return text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+}
+
+std::string lineMarker(std::uint32_t line, const std::string& file) {
+  std::string quoted;
+  for (const unsigned char letter : file)
+    quoted += letter < ' ' || letter == '"' || letter == '\\' || letter == '?'
+                  ? fmt::format("\\{:03o}", letter)
+                  : std::string(1, static_cast<char>(letter));
+  return fmt::format("#line {} \"{}\"\n", line, quoted);
+}
+
+// A name with escapes is taken for the specification's own.
+TextPosition positionOf(const Token& token, const std::string& file) {
+  const bool isPlain = !token.file.empty() && token.file.find('\\') == std::string_view::npos;
+  return {isPlain ? std::string(token.file.substr(1, token.file.size() - 2)) : file, token.line,
+          token.column};
+}
+
+std::vector<Token> tokenize(std::string_view text, const std::string& file) {
+  return Scanner(checkedText(text, file), file).run();
 }
 
 }  // namespace ocelot::instrumentation

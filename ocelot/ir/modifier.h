@@ -115,6 +115,7 @@ class Modifiers {
     return (words_[index(modifier) / 64] & bit(modifier)) != 0;
   }
   constexpr bool empty() const { return *this == Modifiers(); }
+  constexpr unsigned vectorLength() const { return has(Mod::V4) ? 4 : has(Mod::V2) ? 2 : 1; }
 
   // The first member in the order of Mod, or Mod::None.
   constexpr Mod first() const {

@@ -159,7 +159,7 @@ OperandSyntax readValue(Reader& reader, Form& form) {
                        .mayBeNegated = mayBeNegated};
   OperandRule rule;
   if (reader.accept("*v")) {
-    syntax.count = form.allowed.has(Mod::V4) ? 4 : form.allowed.has(Mod::V2) ? 2 : 1;
+    syntax.count = form.allowed.vectorLength();
   } else if (reader.accept("*")) {
     syntax.shape = Shape::Vector;
     syntax.count = reader.number();

@@ -110,3 +110,18 @@ KERNEL either(int* data, int n) {
   asm volatile("st.u32 [%0], 1;" ::"l"(&tile[T]));
   asm volatile("st.u32 [%0], 1;" ::"l"(n != 0 ? &tile[T] : &data[T]));
 }
+
+// Only a block that is too large for the first member reaches the second.
+// CHECK-LABEL: {{^}}members
+// CHECK: warning: possible race
+KERNEL members(int* data) {
+  __shared__ struct {
+    int tile[128];
+    int factors[256];
+  } both;
+  if (T < 8) both.factors[T] = data[T];
+  __syncthreads();
+  both.tile[T] = data[T] * both.factors[1];
+  __syncthreads();
+  data[T] = both.tile[(T + 1) % 128];
+}

@@ -2,7 +2,8 @@
 // RUN: nvcc -arch=sm_80 -rdc=true "%s" "%S/Inputs/far.cu" -o "%t"
 // RUN: %{everywhere} --instrument instruction-count,bank-conflicts,"%S/Inputs/calls.c" "%t" | FileCheck "%s"
 // RUN: env OCELOT_DUMP=twins %{nvidia} --kernel visit --launches 9 --instrument \
-// RUN:   branch-divergence,memory-efficiency,bank-conflicts,clock-cycles,"%S/Inputs/calls.c" "%t" 2> "%t.ptx"
+// RUN:   branch-divergence,memory-efficiency,bank-conflicts,clock-cycles,"%S/Inputs/calls.c" "%t" 2> "%t.err"
+// RUN: grep -q 'warning: there was no launch 9' "%t.err" && grep -v '^ocelot:' "%t.err" > "%t.ptx"
 // RUN: grep -q 'entry.*__lynx' "%t.ptx" && ptxas -arch=sm_80 "%t.ptx" -o "%t.cubin"
 
 // Each of 64 threads calls a pointer, `far`, and `depth` 1 + t % 4 times. One calls printf.

@@ -46,7 +46,7 @@ Values Address::access(Opcode opcode, Type type, Modifiers modifiers, std::size_
 }
 
 Values Address::load(Type type, Modifiers modifiers) const {
-  const std::size_t count = modifiers.has(Mod::V4) ? 4 : modifiers.has(Mod::V2) ? 2 : 1;
+  const std::size_t count = modifiers.vectorLength();
   return access(Opcode::Ld, type, modifiers, count, {});
 }
 

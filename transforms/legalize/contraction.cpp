@@ -147,4 +147,11 @@ void contractProducts(Function& function) {
   });
 }
 
+void settleProducts(Function& function) {
+  contractProducts(function);
+  for (Block& block : function.blocks)
+    for (Instruction& instruction : block.instructions)
+      if (isProduct(instruction)) instruction.modifiers = instruction.modifiers | Mod::Rn;
+}
+
 }  // namespace ocelot::transforms::legalization

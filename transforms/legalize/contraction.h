@@ -9,4 +9,8 @@ namespace ocelot::transforms::legalization {
 // sum the first. Unlike ptxas, it looks at one block at a time.
 void contractProducts(ir::Function& function);
 
+// Likewise, and keeps later passes from fusing more. For a pass that must not change results though
+// it cuts and joins blocks. Calls must have been inlined, as they are when `legalize` contracts.
+void settleProducts(ir::Function& function);
+
 }  // namespace ocelot::transforms::legalization

@@ -76,7 +76,7 @@ class SurfaceAccess {
     const Value shift = IMAGE_FIELD(image_, texelShift);
     Values place = operands_.coordinates;
     Values ends(level.size.begin(), level.size.begin() + place.size());
-    const unsigned elements = op_.has(Mod::V4) ? 4 : op_.has(Mod::V2) ? 2 : 1;
+    const unsigned elements = op_.modifiers.vectorLength();
     const int bytes = sizeOf(op_.type()) * elements;
     const bool movesWholeTexel = op_.has(Mod::P) && op_.opcode == Opcode::Sust;
     // One past the last place where the whole access fits.
