@@ -154,6 +154,13 @@ void limitWorkerThreads(unsigned limit) {
   extensions().limitWorkers(limit);
 }
 
+PointerMap contextSwitch(unsigned to, unsigned from) {
+  if (const unsigned count = runtime().deviceCount(); std::max(to, from) >= count)
+    refuse("there is no device {}; the last is {}", std::max(to, from), count - 1);
+  runtime().switchDevice(static_cast<int>(to), static_cast<int>(from));
+  return {};
+}
+
 void getDeviceProperties(::executive::DeviceProperties& properties, int device) {
   Context& context = contextOf(device);
   const executive::DeviceProperties& own = context.device().properties();

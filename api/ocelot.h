@@ -9,6 +9,7 @@
 #include <iosfwd>
 #include <string>
 #include <type_traits>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -145,6 +146,10 @@ bool isExternalFunction(const std::string& name);
 void limitWorkerThreads(unsigned limit = 1024);
 // -1 is the current device.
 void getDeviceProperties(::executive::DeviceProperties& properties, int device = -1);
+// Moves the program's memory, modules, variables and textures from one device to another, on which
+// it has none. Both ordinals then name them. Addresses stay as they are, so the map is empty.
+using PointerMap = std::unordered_map<void*, void*>;
+PointerMap contextSwitch(unsigned to, unsigned from);
 // Waits for all devices, and forgets their sticky errors. Memory stays as the kernels left it.
 void clearErrors();
 // Resets all devices, and undoes all that the functions above have set up.

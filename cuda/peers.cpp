@@ -17,7 +17,7 @@ void requirePair(int device, int peer) {
 
 bool arePeers(int device, int peer) {
   const auto isOnHost = [](int ordinal) {
-    return runtime().context(ordinal).device().ownMemory() == nullptr;
+    return runtime().context(ordinal).device().sharesHostMemory();
   };
   return device != peer && isOnHost(device) && isOnHost(peer);
 }

@@ -1,6 +1,6 @@
 find_package(nlohmann_json REQUIRED)
 ocelot_layer(executive SOURCES *.cpp cpu/*.cpp debug/*.cpp opengl/*.cpp
-  profile/*.cpp check/suppressions.cpp BELOW instrumentation LIBRARIES nlohmann_json::nlohmann_json)
+  profile/*.cpp record/*.cpp switching/*.cpp check/suppressions.cpp BELOW instrumentation LIBRARIES nlohmann_json::nlohmann_json)
 
 # Only the headers. The functions come from the program's own context.
 find_path(OCELOT_GL_INCLUDE_DIR GL/glext.h REQUIRED)

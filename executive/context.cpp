@@ -1,6 +1,24 @@
 #include "executive/context.h"
 
+#include <fmt/format.h>
+
+#include "executive/distant.h"
+#include "executive/switching/device.h"
+
 namespace ocelot::executive {
+namespace {
+
+Status statusAfter(Fault::Kind kind) {
+  switch (kind) {
+    case Fault::Kind::IllegalAddress: return Status::IllegalAddress;
+    case Fault::Kind::MisalignedAddress: return Status::MisalignedAddress;
+    case Fault::Kind::Assertion: return Status::AssertionFailed;
+    case Fault::Kind::Deadlock: return Status::Deadlock;
+    default: return Status::KernelFailed;
+  }
+}
+
+}  // namespace
 
 Context::Context(int ordinal, std::unique_ptr<Device> device, const Configuration& configuration,
                  Memory& memory, Scheduler& scheduler, Extensions& extensions)
@@ -16,6 +34,10 @@ Context::Context(int ordinal, std::unique_ptr<Device> device, const Configuratio
     memory_.addDevice(ordinal_, *device_);
   else
     memory_.addDevice(ordinal_, device_->properties().memoryBytes, device_->observer());
+  if (device_->distant() != nullptr) {
+    memory_.addDistant(ordinal_, *device_);
+    scheduler_.attachDistant(ordinal_, [this] { settle(); });
+  }
   if (hasQueues_)
     scheduler_.attach(ordinal_, [this](int priority) { return createQueue(priority); });
   if (RuntimeObserver* observer = device_->observer()) scheduler_.observe(*observer);
@@ -23,6 +45,19 @@ Context::Context(int ordinal, std::unique_ptr<Device> device, const Configuratio
 
 std::unique_ptr<DeviceQueue> Context::createQueue(int priority) {
   return device_->ownQueues()->createQueue(priority, std::bind_front(&Context::fail, this));
+}
+
+std::string Context::deviceName() const {
+  const auto* switching = dynamic_cast<const SwitchingDevice*>(device_.get());
+  return switching != nullptr ? switching->currentName() : configuration_.devices[ordinal_];
+}
+
+void Context::settle() try { device_->distant()->settle(); } catch (const std::exception& error) {
+  fail(Status::KernelFailed, error.what());
+}
+
+void Context::noteFault(const std::string& kernel, const Fault& fault) {
+  fail(statusAfter(fault.kind), fmt::format("kernel '{}' failed: {}", kernel, fault.description));
 }
 
 void Context::fail(Status status, const std::string& message) {

@@ -36,7 +36,8 @@ class Context final : public KernelHost {
           Memory& memory, Scheduler& scheduler, Extensions& extensions);
 
   int ordinal() const { return ordinal_; }
-  const std::string& deviceName() const { return configuration_.devices[ordinal_]; }
+  // Of the device that the program is on now.
+  std::string deviceName() const;
   Device& device() { return *device_; }
   // Whether kernels, copies and fills are issued to queues of the device, and not run.
   bool hasQueues() const { return hasQueues_; }
@@ -66,6 +67,7 @@ class Context final : public KernelHost {
 
   void print(std::string_view text) override { scheduler_.print(text); }
   bool isAllocated(Address address, std::uint64_t bytes) const override;
+  void noteFault(const std::string& kernel, const Fault& fault) override;
 
   // Waits for all streams, and then requires health.
   void synchronize();
@@ -85,6 +87,7 @@ class Context final : public KernelHost {
 
  private:
   std::unique_ptr<DeviceQueue> createQueue(int priority);
+  void settle();
 
   const int ordinal_;
   const Configuration& configuration_;

@@ -32,9 +32,11 @@ class DeviceImages;
 class DeviceMemory;
 class DeviceModules;
 class DeviceQueues;
+class Distant;
 class RuntimeObserver;
 class Tracer;
 struct Extent;
+struct Fault;
 struct Place;
 
 using Address = std::uint64_t;
@@ -85,6 +87,8 @@ class KernelHost {
   virtual void print(std::string_view text) = 0;
   // Whether a kernel may access the whole range.
   virtual bool isAllocated(Address address, std::uint64_t bytes) const = 0;
+  // For a launch that has trailed.
+  virtual void noteFault(const std::string& /*kernel*/, const Fault& /*fault*/) {}
 
  protected:
   ~KernelHost() = default;
@@ -108,6 +112,8 @@ struct Launch {
   // So many blocks can wait for each other. A cooperative launch has no more, and is sure to.
   std::uint32_t residentBlocks = 0;
   bool isCooperative = false;
+  // A distant device may return before the kernel has run.
+  bool mayTrail = false;
 
   std::span<std::uint64_t> tallies;       // Added to, by a device that keepsTallies.
   std::uint64_t* serialBlocks = nullptr;  // Gets how many ran one thread at a time.
@@ -177,6 +183,10 @@ class Device {
   virtual DeviceQueues* ownQueues() { return nullptr; }    // device_queue.h
   virtual DeviceModules* ownModules() { return nullptr; }  // device_module.h
   virtual DeviceImages* ownImages() { return nullptr; }    // device_images.h
+  // Not together with those.
+  virtual Distant* distant() { return nullptr; }  // distant.h
+  // Whether its memory is the host's own, so that other such devices can use it.
+  bool sharesHostMemory() { return ownMemory() == nullptr && distant() == nullptr; }
 
   // Takes the number that both CUDA APIs give the limit. Each Launch has those that the runtime
   // enforces.
@@ -202,7 +212,7 @@ class Device {
 using DeviceFactory = Device*(const Configuration& configuration);
 inline constexpr const char* kDeviceFactoryName = "ocelotCreateDevice";
 
-// The plugin for OpenCL, which has any number of devices, exports these two instead.
+// A plugin with any number of devices exports the second of these instead, and OpenCL's both.
 using DeviceCounter = std::size_t(std::string_view family);
 inline constexpr const char* kDeviceCounterName = "ocelotCountDevices";
 using NumberedDeviceFactory = Device*(std::string_view family, std::size_t number,

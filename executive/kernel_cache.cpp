@@ -10,6 +10,8 @@
 #include <sstream>
 #include <vector>
 
+#include "ocelot/files.h"
+
 namespace ocelot::executive {
 namespace {
 
@@ -51,15 +53,7 @@ std::string keyOf(const std::string& origin) {
 
 }  // namespace
 
-fs::path KernelCache::usersDirectory() {
-  const auto absolute = [](const char* variable) {
-    const char* value = std::getenv(variable);
-    return value != nullptr && value[0] == '/' ? fs::path(value) : fs::path();
-  };
-  if (const fs::path base = absolute("XDG_CACHE_HOME"); !base.empty()) return base / "ocelot";
-  const fs::path home = absolute("HOME");
-  return home.empty() ? home : home / ".cache" / "ocelot";
-}
+fs::path KernelCache::usersDirectory() { return userDirectory("XDG_CACHE_HOME", ".cache"); }
 
 // Whoever can write an entry can run code as this user.
 bool KernelCache::isPrivate() const {

@@ -129,8 +129,8 @@ void runObserved(Context& context, const std::shared_ptr<Stream>& stream,
                  std::span<const std::byte> parameters) {
   Launch launch = describeLaunch(context, kernel, shape, parameters);
   context.scheduler().run(stream, {});
-  context.extensions().observers().observe(context, kernel, launch, [&](Tracer& tracer) {
-    launch.tracer = &tracer;
+  context.extensions().observers().observe(context, kernel, launch, [&](Tracer* tracer) {
+    launch.tracer = tracer;
     context.scheduler().run(
         stream, context.operation([&] { runWithDescendants(context, kernel, launch); }));
   });

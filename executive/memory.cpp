@@ -1,7 +1,9 @@
 #include "executive/memory.h"
 
 #include <algorithm>
+#include <ranges>
 
+#include "executive/distant.h"
 #include "executive/observer.h"
 #include "executive/status.h"
 
@@ -16,6 +18,13 @@ void Memory::addDevice(int device, std::uint64_t capacity, RuntimeObserver* obse
 void Memory::addDevice(int ordinal, Device& device) {
   const std::lock_guard lock(mutex_);
   keepers_[ordinal] = &device;
+}
+
+void Memory::addDistant(int ordinal, Device& device) {
+  const std::lock_guard lock(mutex_);
+  distants_[ordinal] = &device;
+  for (const auto& [address, allocation] : allocations_)
+    if (allocation.isHostVisible()) device.distant()->map(allocation);
 }
 
 DeviceMemory* Memory::ownMemoryOf(int device) const {
@@ -45,7 +54,8 @@ Address Memory::place(Lock& lock, const Allocation& request, std::uint64_t align
   if (request.kind == MemoryKind::Registered) return request.address;
   const auto address = arenas_.at(request.device).allocate(request.bytes, alignment);
   if (!address) throw Refusal(Status::OutOfMemory);
-  const bool hides = observer_ != nullptr && request.kind == MemoryKind::Device;
+  const bool hides =
+      observer_ != nullptr && observer_->hidesAddresses() && request.kind == MemoryKind::Device;
   return *address + (hides ? kHiddenBit : 0);
 }
 
@@ -62,6 +72,13 @@ Allocation Memory::add(Allocation request, std::uint64_t alignment) {
   }
   request.address = place(lock, request, alignment);
   request.serial = ++lastSerial_;
+  try {
+    for (const auto& [ordinal, device] : distants_)
+      if (ordinal == request.device || request.isHostVisible()) device->distant()->map(request);
+  } catch (const Refusal&) {
+    release(lock, request);
+    throw;
+  }
   allocations_.emplace(request.address, request);
   if (observer_ != nullptr) observer_->allocated(request);
   return request;
@@ -115,9 +132,22 @@ Address Memory::deviceAddressOf(const Allocation& allocation, Address address) c
 
 Device* Memory::keeperOf(Address address) const {
   Lock lock(mutex_);
+  // By the arena, since a copy may still be under way when a stream is asked to free its memory.
+  for (const auto& [ordinal, device] : distants_) {
+    const Allocation* held = holder(address);
+    if (held != nullptr ? held->device == ordinal && !held->isHostVisible()
+                        : arenas_.at(ordinal).contains(address))
+      return device;
+  }
   const auto allocation = keepers_.empty() ? std::nullopt : find(lock, address);
   const auto found = allocation ? keepers_.find(allocation->device) : keepers_.end();
   return found != keepers_.end() ? found->second : nullptr;
+}
+
+std::vector<Allocation> Memory::all() const {
+  const std::lock_guard lock(mutex_);
+  const auto each = std::views::values(allocations_);
+  return {each.begin(), each.end()};
 }
 
 std::optional<Allocation> Memory::find(Address address) const {
@@ -180,6 +210,7 @@ bool Memory::isInArena(Address address) const {
 
 void Memory::release(Lock& lock, const Allocation& allocation) {
   if (observer_ != nullptr) observer_->released(allocation);
+  for (const auto& [ordinal, device] : distants_) device->distant()->unmap(allocation);
   if (allocation.isBorrowed || allocation.isMapping) return;
   if (DeviceMemory* own = ownMemoryOf(allocation.device)) {
     lock.unlock();

@@ -30,6 +30,11 @@ struct Allocation {
   bool isMapping = false;    // It comes with its address, from virtual_memory.h.
   bool isPooled = false;     // Allocated in stream order, so it is likely to come and go often.
   bool isBorrowed = false;   // A variable that comes with an address, and that its device frees.
+
+  bool isHostVisible() const { return kind != MemoryKind::Device && kind != MemoryKind::Heap; }
+  bool holds(Address first, std::uint64_t count = 1) const {
+    return count <= bytes && first - address <= bytes - count;
+  }
 };
 
 // For a device whose memory is not the host's. Thread-safe; throws a Refusal.
@@ -56,6 +61,8 @@ class Memory {
   void addDevice(int device, std::uint64_t capacity, RuntimeObserver* observer = nullptr);
   // For one with memory of its own.
   void addDevice(int ordinal, Device& device);
+  // For one that is distant, after the first of those.
+  void addDistant(int ordinal, Device& device);
   std::uint64_t availableBytes(int device) const;
   void trim(int device);
 
@@ -69,11 +76,12 @@ class Memory {
   // ends, the variables go too.
   void freeAll(int device);
 
+  std::vector<Allocation> all() const;
   // The allocation that holds the address.
   std::optional<Allocation> find(Address address) const;
   // What kernels must use for an address of the allocation.
   Address deviceAddressOf(const Allocation& allocation, Address address) const;
-  // The device that has the address in memory of its own, or null.
+  // The device that has the address in memory of its own or at a distance, or null.
   Device* keeperOf(Address address) const;
   // The kind of a range, or empty for pageable host memory. Refuses a range that overruns its
   // allocation or lies in freed memory.
@@ -95,6 +103,7 @@ class Memory {
   RuntimeObserver* observer_ = nullptr;
   std::map<int, Arena> arenas_;
   std::map<int, Device*> keepers_;  // The devices without an arena.
+  std::map<int, Device*> distants_;
   std::map<Address, Allocation> allocations_;
   std::uint64_t lastSerial_ = 0;
 };

@@ -56,6 +56,11 @@ Module::Module(std::shared_ptr<Program> program, Device& device, int ordinal, Me
     if (variants_) variants_->findTwinsIn(*whole_);
     return;
   }
+  if (const std::optional<Placement>& given = program_->placement) {
+    symbols_.insert(given->variables.begin(), given->variables.end());
+    constantBank_ = given->constantBank;
+    return;
+  }
   const std::lock_guard lock(program_->managedMutex_);
   for (const ir::Variable* variable : placeVariables()) initialize(*variable);
 }

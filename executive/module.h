@@ -17,11 +17,6 @@
 
 namespace ocelot::executive {
 
-struct Symbol {
-  Address address = 0;
-  std::uint64_t bytes = 0;
-};
-
 class Module;
 class Variants;
 
@@ -56,6 +51,8 @@ class Module {
   ~Module();
 
   Symbol variable(const std::string& name);
+  // Not on a device with modules of its own.
+  Placement placement() const { return {{symbols_.begin(), symbols_.end()}, constantBank_}; }
   // Parses the kernel and gives it to the device, the first time.
   LoadedKernel& kernel(const std::string& name);
   // By what a pointer to it holds in device code.

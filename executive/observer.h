@@ -12,6 +12,9 @@ namespace ocelot::executive {
 // thread of the program's own call.
 class RuntimeObserver {
  public:
+  // Whether the program gets addresses of device memory at which the host faults (arena.h).
+  virtual bool hidesAddresses() const = 0;
+
   virtual void allocated(const Allocation& allocation) = 0;
   // The program has asked to free it.
   virtual void retired(const Allocation& allocation) = 0;

@@ -46,15 +46,16 @@ void Observers::dropUpTo(Term longest) {
 }
 
 void Observers::observe(Context& context, const LoadedKernel& kernel, const Launch& launch,
-                        const std::function<void(Tracer&)>& run) {
+                        const std::function<void(Tracer*)>& run) {
   const std::lock_guard lock(mutex_);
   Broadcast all;
   for (const Entry& entry : entries_) all.observers.push_back(entry.observer);
   dropUpTo(Term::NextLaunch);
 
   for (const auto& observer : all.observers) observer->start(context, kernel, launch);
-  run(all);
-  if (!all.hasBegun && context.fault() == Status::Success)
+  const bool traces = std::ranges::any_of(all.observers, &LaunchObserver::wantsInstructions);
+  run(traces ? &all : nullptr);
+  if (traces && !all.hasBegun && context.fault() == Status::Success)
     reportWarningOnce(
         fmt::format("trace generators get no instruction events on the '{}' device, only "
                     "initialize and finish. Run with --device emulated",

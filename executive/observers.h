@@ -22,6 +22,7 @@ class LaunchObserver : public Tracer {
   // call the runtime.
   virtual void start(Context& context, const LoadedKernel& kernel, const Launch& launch) = 0;
   virtual void finish() = 0;
+  virtual bool wantsInstructions() const { return true; }
 };
 
 // Thread-safe. Observed launches run one at a time, so an observer needs no lock.
@@ -34,9 +35,9 @@ class Observers {
   void clear();
   bool isEmpty() const { return isEmpty_.load(std::memory_order_relaxed); }
 
-  // `run` runs the launch to its end with the tracer that it is given.
+  // `run` runs the launch to its end with the tracer that it is given, if any.
   void observe(Context& context, const LoadedKernel& kernel, const Launch& launch,
-               const std::function<void(Tracer&)>& run);
+               const std::function<void(Tracer*)>& run);
 
  private:
   struct Entry {

@@ -14,8 +14,8 @@ namespace ocelot::executive {
 namespace {
 
 std::filesystem::path pluginPath(const std::string& name) {
-  const bool isOfOpenCl = isOpenCl(splitDeviceName(name).family);
-  return libraryDirectory() / "ocelot" / (isOfOpenCl ? "opencl.so" : name + ".so");
+  const std::string_view family = splitDeviceName(name).family;
+  return libraryDirectory() / "ocelot" / fmt::format("{}.so", isOpenCl(family) ? "opencl" : family);
 }
 
 // Never closed: threads and signal handlers of the plugin may outlive a device.
@@ -28,14 +28,29 @@ Function* findInPlugin(const std::string& name, const char* symbol) {
   return reinterpret_cast<Function*>(function);
 }
 
-// Replaces each family of OpenCL by its devices, and leaves out those that this machine lacks.
-std::vector<std::string> expandOpenCl(const std::vector<std::string>& names) {
+std::size_t countOf(const std::string& name, const Configuration& configuration) {
+  const std::string_view family = splitDeviceName(name).family;
+  if (isOpenCl(family)) return findInPlugin<DeviceCounter>(name, kDeviceCounterName)(family);
+  return family == "remote" ? std::max<std::size_t>(configuration.servers.size(), 1) : 1;
+}
+
+// GPU Ocelot's files turn `remote` on beside other devices, whether or not a server runs.
+bool isAbsentExtra(const std::string& name, const Configuration& configuration) try {
+  if (name == "remote" && configuration.servers.empty()) openDevice(name, configuration);
+  return false;
+} catch (const Error& error) {
+  reportWarning(fmt::format("the 'remote' device is left out: {}", error.what()));
+  return true;
+}
+
+// Replaces each family by its devices, and leaves out those that this machine lacks.
+std::vector<std::string> expandFamilies(const std::vector<std::string>& names,
+                                        const Configuration& configuration) {
   std::vector<std::string> expanded;
   std::vector<std::string> lacks;
   for (const std::string& name : names) {
     const auto [family, number] = splitDeviceName(name);
-    const std::size_t count =
-        isOpenCl(family) ? findInPlugin<DeviceCounter>(name, kDeviceCounterName)(family) : 1;
+    const std::size_t count = countOf(name, configuration);
     if (count == 0)
       lacks.push_back(fmt::format(
           "the OpenCL loader finds no device for '{}'. Install libOpenCL.so.1 and {}", name,
@@ -97,7 +112,10 @@ std::vector<std::string> usableDevices(const Configuration& configuration) {
     reportWarning(fmt::format("this build of Ocelot has no '{}' device, so it is left out", name));
     return true;
   });
-  names = expandOpenCl(names);
+  names = expandFamilies(names, configuration);
+  if (std::ranges::any_of(names, [](const std::string& name) { return name != "remote"; }))
+    std::erase_if(names,
+                  [&](const std::string& name) { return isAbsentExtra(name, configuration); });
   const auto gpus = std::ranges::count(names, "nvidia");
   if (gpus > 1)
     throw Error(ErrorKind::InvalidConfiguration,
@@ -110,13 +128,26 @@ std::vector<std::string> usableDevices(const Configuration& configuration) {
   return names;
 }
 
+Words balancedDevices(const Configuration& configuration) {
+  if (configuration.balancedDevices.empty()) return {};
+  for (const std::string& name : configuration.balancedDevices) requireAnyDevice({name});
+  const std::vector<std::string> names =
+      expandFamilies(configuration.balancedDevices, configuration);
+  return {names.begin(), names.end()};
+}
+
 std::unique_ptr<Device> openDevice(const std::string& name, const Configuration& configuration) {
   requireAnyDevice({name});
-  if (const auto [family, number] = splitDeviceName(name); isOpenCl(family))
+  if (const auto [family, number] = splitDeviceName(name); isFamily(family))
     return std::unique_ptr<Device>(findInPlugin<NumberedDeviceFactory>(
         name, kNumberedDeviceFactoryName)(family, number.value_or(0), configuration));
   return std::unique_ptr<Device>(findInPlugin<DeviceFactory>(pluginFor(name, configuration),
                                                              kDeviceFactoryName)(configuration));
+}
+
+void serve(const ServerOptions& options, const Configuration& configuration) {
+  requireAnyDevice({"remote"});
+  findInPlugin<decltype(serve)>("remote", "ocelotServe")(options, configuration);
 }
 
 }  // namespace ocelot::executive

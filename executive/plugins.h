@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "executive/device.h"
+#include "ocelot/config/configuration.h"
 
 namespace ocelot::executive {
 
@@ -19,8 +20,21 @@ void requireAnyDevice(const std::vector<std::string>& names);
 // Those of the configuration that this build and this machine have, with a warning for each other
 // one. Throws an Error if none is left.
 std::vector<std::string> usableDevices(const Configuration& configuration);
+// Likewise for those that a program is balanced over.
+Words balancedDevices(const Configuration& configuration);
 
 // The configuration must outlive the device.
 std::unique_ptr<Device> openDevice(const std::string& name, const Configuration& configuration);
+
+struct ServerOptions {
+  std::string address = "127.0.0.1";
+  std::string certificate;  // Paths.
+  std::string key;
+  unsigned maxClients = 32;
+  std::uint64_t mebibytesPerClient = 4096;
+};
+
+// Offers the configuration's devices, until the process is ended. Throws an Error if it cannot.
+void serve(const ServerOptions& options, const Configuration& configuration);
 
 }  // namespace ocelot::executive

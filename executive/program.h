@@ -26,6 +26,17 @@ struct GivenCode {
   std::vector<ptx::Source> objects;
 };
 
+struct Symbol {
+  Address address = 0;
+  std::uint64_t bytes = 0;
+};
+
+// Where a module has its variables.
+struct Placement {
+  std::map<std::string, Symbol> variables;
+  Symbol constantBank;
+};
+
 // A PTX module, apart from any device. Its text is fetched and indexed at the first use, so device
 // code that a run never touches costs nothing and cannot fail it. It serves one runtime, and must
 // not outlive it.
@@ -49,6 +60,8 @@ class Program {
   const void* fatbinWrapper = nullptr;
   // Likewise for code that was loaded later. objects() may hold parts that only we can run.
   std::shared_ptr<const GivenCode> given;
+  // For a replay, whose variables are in memory already.
+  std::optional<Placement> placement;
 
   const ptx::IndexedModule& index() {
     return index_.get([&] {

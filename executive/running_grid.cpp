@@ -21,16 +21,6 @@ using transforms::RuntimeRequest;
 constexpr std::uint64_t kWorkspaceBytes = 8;
 constexpr std::size_t kMaxFrontDoorArguments = 16;
 
-Status statusAfter(Fault::Kind kind) {
-  switch (kind) {
-    case Fault::Kind::IllegalAddress: return Status::IllegalAddress;
-    case Fault::Kind::MisalignedAddress: return Status::MisalignedAddress;
-    case Fault::Kind::Assertion: return Status::AssertionFailed;
-    case Fault::Kind::Deadlock: return Status::Deadlock;
-    default: return Status::KernelFailed;
-  }
-}
-
 // Zeroed, and not the program's to free.
 std::shared_ptr<VariableStorage> allocateScratch(Context& context, std::uint64_t bytes) {
   const Allocation request{.bytes = bytes, .device = context.ordinal(), .isVariable = true};
@@ -61,6 +51,7 @@ void runWithDescendants(Context& context, const LoadedKernel& kernel, const Laun
 RunningGrid::RunningGrid(Context& context, const LoadedKernel& kernel, const Launch& launch)
     : context_(context), kernel_(kernel), launch_(launch) {
   launch_.runtime = this;
+  launch_.mayTrail = !context.configuration().timesKernels && !context.extensions().profiler;
   if (launch.isCooperative) workspace_ = allocateScratch(context, kWorkspaceBytes);
 }
 
@@ -72,8 +63,7 @@ void RunningGrid::run(Agenda& agenda) {
   if (const std::optional<Fault> fault = profiler != nullptr
                                              ? profiler->run(context_, kernel_, launch_)
                                              : kernel_.code->run(launch_))
-    context_.fail(statusAfter(fault->kind),
-                  fmt::format("kernel '{}' failed: {}", kernel_.name, fault->description));
+    context_.noteFault(kernel_.name, *fault);
   if (configuration.timesKernels)
     recordKernelTime(configuration.kernelTimerFile, context_.deviceName(), kernel_.symbol,
                      Clock::now() - start);

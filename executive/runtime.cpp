@@ -1,5 +1,6 @@
 #include "executive/runtime.h"
 
+#include <fmt/format.h>
 #include <pthread.h>
 
 #include <algorithm>
@@ -9,7 +10,9 @@
 #include "executive/debug/debugger.h"
 #include "executive/opengl/resource.h"
 #include "executive/profile/profiler.h"
+#include "executive/record/recorder.h"
 #include "executive/shared_state.h"
+#include "executive/switching/device.h"
 
 namespace ocelot::executive {
 namespace {
@@ -20,7 +23,10 @@ Runtime startProcess() {
   try {
     Configuration configuration = loadConfiguration();
     if (debug::isWanted(configuration)) std::ranges::fill(configuration.devices, "emulated");
+    if (debug::isWanted(configuration) || configuration.checksByDefault)
+      configuration.balancedDevices.clear();
     configuration.devices = usableDevices(configuration);
+    configuration.balancedDevices = balancedDevices(configuration);
     return Runtime(std::move(configuration));
   } catch (const std::exception& error) {
     reportError(error.what());
@@ -35,9 +41,12 @@ Runtime startProcess() {
 Runtime::Runtime(Configuration configuration, DeviceOpener opener)
     : configuration_(std::move(configuration)),
       opener_(std::move(opener)),
-      contexts_(configuration_.devices.size()) {
+      contexts_(configuration_.devices.size()),
+      guests_(contexts_.size()) {
   if (debug::isWanted(configuration_))
     extensions_.observers().add(debug::makeDebugger(configuration_), Observers::Term::Forever);
+  if (configuration_.records)
+    extensions_.observers().add(record::makeRecorder(configuration_), Observers::Term::Forever);
   if (configuration_.instruments())
     extensions_.profiler = std::make_shared<Profiler>(configuration_);
 }
@@ -70,14 +79,58 @@ Context& Runtime::context(int ordinal) {
     throw Error(ErrorKind::InvalidConfiguration,
                 "a device was used before fork, so the child cannot use one. Fork first, or exec");
   require(ordinal >= 0 && ordinal < deviceCount(), Status::InvalidDevice);
+  if (Context* guest = guests_[ordinal]) return *guest;
   return contexts_[ordinal].get([&] {
-    return std::make_unique<Context>(ordinal,
-                                     opener_(configuration_.devices[ordinal], configuration_),
-                                     configuration_, memory_, scheduler_, extensions_);
+    return std::make_unique<Context>(ordinal, open(ordinal), configuration_, memory_, scheduler_,
+                                     extensions_);
   });
 }
 
-Context* Runtime::openedContext(int ordinal) { return contexts_.at(ordinal).ifMade(); }
+std::unique_ptr<Device> Runtime::open(int ordinal) {
+  const std::string& name = configuration_.devices[ordinal];
+  std::unique_ptr<Device> device = opener_(name, configuration_);
+  if (deviceCount() == 1 && configuration_.balancedDevices.empty()) return device;
+  if (SwitchingDevice::suits(*device))
+    return std::make_unique<SwitchingDevice>(
+        name, std::move(device),
+        [this](const std::string& other) { return opener_(other, configuration_); },
+        configuration_);
+  if (!configuration_.balancedDevices.empty())
+    reportWarningOnce(fmt::format("a program cannot move from '{}', so it is not balanced", name));
+  return device;
+}
+
+Context* Runtime::openedContext(int ordinal) {
+  Context* guest = guests_.at(ordinal);
+  return guest != nullptr ? guest : contexts_[ordinal].ifMade();
+}
+
+void Runtime::switchDevice(int to, int from) {
+  const std::lock_guard lock(switchMutex_);
+  Context& moving = context(from);
+  if (to == from) return;
+  auto* device = dynamic_cast<SwitchingDevice*>(&moving.device());
+  if (device == nullptr)
+    throw Error(
+        ErrorKind::Unsupported,
+        fmt::format(
+            "the program cannot move from '{}', because no other device can keep its addresses",
+            moving.deviceName()));
+  const Context* resident = openedContext(to);
+  const auto isOfResident = [&](const Allocation& each) {
+    return each.device == resident->ordinal();
+  };
+  if (resident != nullptr && resident != &moving &&
+      std::ranges::any_of(memory_.all(), isOfResident))
+    throw Error(
+        ErrorKind::Unsupported,
+        fmt::format("the program cannot move to device {}, where it has memory already", to));
+  scheduler_.waitForDevice(moving.ordinal());
+  device->moveTo(configuration_.devices[to]);
+  for (std::atomic<Context*>& guest : guests_)
+    if (guest == &moving) guest = nullptr;
+  guests_[to] = &moving;
+}
 
 void Runtime::free(Address address, std::initializer_list<MemoryKind> kinds) {
   scheduler_.waitForAll();  // Any device can reach the memory.
@@ -99,11 +152,12 @@ void Runtime::unload(const Program& program) {
 }
 
 void Runtime::reset(int ordinal) {
+  if (const Context* guest = guests_.at(ordinal)) ordinal = guest->ordinal();
   scheduler_.captures().abandon([&](const Stream& stream) { return stream.device() == ordinal; });
   scheduler_.waitForDevice(ordinal);
   pools_.reset(ordinal);
   peers_.reset(ordinal);
-  if (Context* opened = openedContext(ordinal)) opened->reset();
+  if (Context* opened = contexts_[ordinal].ifMade()) opened->reset();
   graphics_.removeAll(ordinal);
   arrays_.removeAll(ordinal);
   images_.removeAll(ordinal);

@@ -42,7 +42,7 @@ class Runtime {
 
   const Configuration& configuration() const { return configuration_; }
   int deviceCount() const { return static_cast<int>(contexts_.size()); }
-  // Opens the device, the first time.
+  // Opens the device, the first time. After a switch, the ordinal moved to gives what has moved.
   Context& context(int ordinal);
   // Null if the device has not been opened.
   Context* openedContext(int ordinal);
@@ -65,8 +65,13 @@ class Runtime {
   void unload(const Program& program);
   // Waits for the device, destroys all that the program has on it, and clears its sticky error.
   void reset(int ordinal);
+  // Moves all that the program has on one device to another, where it has nothing. Throws an Error,
+  // and changes nothing, if it cannot.
+  void switchDevice(int to, int from);
 
  private:
+  std::unique_ptr<Device> open(int ordinal);
+
   const Configuration configuration_;
   const DeviceOpener opener_;
   std::atomic<bool> isExiting_ = false;
@@ -74,6 +79,8 @@ class Runtime {
   Memory memory_;
   Extensions extensions_;
   std::vector<Lazy<Context>> contexts_;
+  std::mutex switchMutex_;
+  std::vector<std::atomic<Context*>> guests_;  // By ordinal: the context that has moved there.
   Pools pools_;
   AdviceMap advice_{memory_};
   Peers peers_;

@@ -69,6 +69,17 @@ bool Scheduler::needsNoWait(const Stream& stream) {
   });
 }
 
+bool Scheduler::mayTrail(const Stream& stream) {
+  if (stream.queue_.size() < 2 || stream.queue_.front().isAwaited) return false;
+  const Operation& next = stream.queue_[1];
+  return next.work && !next.isCallback && !next.isPoll && !next.time &&
+         std::ranges::all_of(next.after, reached);
+}
+
+void Scheduler::expectWaitFor(const Mark& mark) {
+  if (!isIssued(mark)) mark.stream->queue_[mark.count - mark.stream->issued() - 1].isAwaited = true;
+}
+
 Mark Scheduler::endOf(const std::shared_ptr<Stream>& stream) {
   return {stream, stream->issued() + stream->queue_.size()};
 }
@@ -100,6 +111,7 @@ void Scheduler::waitForStreams(Lock& lock, Predicate isWanted) {
   std::vector<Mark> ends;
   for (const auto& stream : busyStreams_)
     if (isWanted(*stream)) ends.push_back(endOf(stream));
+  std::ranges::for_each(ends, expectWaitFor);
   for (const Mark& end : ends) waitLocked(lock, end);
   flushPrinted();
 }
@@ -122,6 +134,11 @@ void Scheduler::observe(RuntimeObserver& observer) {
 void Scheduler::attach(int device, QueueFactory createQueue) {
   const Lock lock(mutex_);
   queueFactories_[device] = std::move(createQueue);
+}
+
+void Scheduler::attachDistant(int device, std::function<void()> settle) {
+  const Lock lock(mutex_);
+  settlers_[device] = std::move(settle);
 }
 
 Mark Scheduler::submit(const std::shared_ptr<Stream>& stream, Operation operation) {
@@ -217,6 +234,7 @@ Mark Scheduler::enqueue(const std::shared_ptr<Stream>& stream, Operation operati
   captures_.checkUseOf(*stream);
   for (const auto& other : busyStreams_)
     if (isOrdered(*stream, *other)) operation.after.push_back(endOf(other));
+  std::ranges::for_each(operation.after, expectWaitFor);
   if (!stream->onDevice_)
     if (const auto factory = queueFactories_.find(stream->device_);
         factory != queueFactories_.end())
@@ -240,6 +258,7 @@ void Scheduler::noteAwaited(const Mark& mark) {
 }
 
 void Scheduler::waitLocked(Lock& lock, const Mark& mark) {
+  expectWaitFor(mark);
   while (!reached(mark)) {
     require(!runsCallback, Status::NotPermitted);
     if (isIssued(mark)) {
@@ -273,6 +292,7 @@ Stream* Scheduler::mostUrgentReady() const {
 
 // For the operation that has just been queued.
 void Scheduler::startAtOnce(Lock& lock, Stream& stream, bool isBrief) {
+  if (settlers_.contains(stream.device_)) return;  // It might have to settle another stream's work.
   if (!(isBrief || isIssuable(stream, stream.queue_.back())) || !needsNoWait(stream)) return;
   std::exception_ptr refused;
   runFront(lock, stream, &refused);
@@ -316,6 +336,12 @@ void Scheduler::workOnFront(Lock& lock, Stream& stream) {
     runsCallback = false;
   }  // What the work holds is released outside the lock.
   lock.lock();
+  if (const auto settler = settlers_.find(stream.device_);
+      settler != settlers_.end() && !mayTrail(stream)) {
+    lock.unlock();
+    settler->second();
+    lock.lock();
+  }
   ++stream.completed_;
 }
 

@@ -8,6 +8,9 @@
 // On a device with queues of its own, an operation is issued as soon as all that it follows has
 // been, as a rule by the thread that submits it. It is then in flight, and the scheduler learns of
 // its end only when the program or an operation on the host has to wait for it.
+//
+// On a distant device, work may trail behind its operation. The scheduler settles it, unless the
+// next operation is ready to follow on the device and nothing waits for the mark between them.
 #pragma once
 
 #include <atomic>
@@ -49,6 +52,7 @@ struct Operation {
   bool isCleanup = false;
   // The mark behind it will be waited for, and that wait must not take in later operations.
   bool isAwaitable = false;
+  bool isAwaited = false;      // The scheduler's own.
   std::shared_ptr<Time> time;  // If not null, gets the time at which the stream got here.
   // In place of `work`, for a stream of a device with queues.
   std::function<void(DeviceQueue&)> issue;
@@ -114,6 +118,8 @@ class Scheduler {
   // For a device with queues of its own, before any of its streams is used.
   using QueueFactory = std::function<std::unique_ptr<DeviceQueue>(int priority)>;
   void attach(int device, QueueFactory createQueue);
+  // Likewise for a distant device. `settle` must not throw.
+  void attachDistant(int device, std::function<void()> settle);
   // Whether work in one stream waits for the earlier work of the other, without being told to.
   static bool isOrdered(const Stream& a, const Stream& b);
 
@@ -154,6 +160,8 @@ class Scheduler {
   static bool isIssued(const Mark& mark);
   static bool isIssuable(const Stream& stream, const Operation& operation);
   static bool needsNoWait(const Stream& stream);
+  static bool mayTrail(const Stream& stream);
+  static void expectWaitFor(const Mark& mark);
   static Mark endOf(const std::shared_ptr<Stream>& stream);
   static const Mark* firstObstacle(const Stream& stream);
   static Stream* nextToward(const Mark& mark);
@@ -184,6 +192,7 @@ class Scheduler {
   RuntimeObserver* observer_ = nullptr;
   std::vector<std::shared_ptr<Stream>> busyStreams_;  // Those with work, queued or in flight.
   std::map<int, QueueFactory> queueFactories_;
+  std::map<int, std::function<void()>> settlers_;
   std::vector<Waiter*> waiters_;
   std::uint64_t submissions_ = 0;
   std::string printed_;

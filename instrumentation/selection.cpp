@@ -10,10 +10,9 @@
 
 namespace ocelot::instrumentation {
 
-Selection::Selection(const Configuration& configuration) {
-  for (const std::string& pattern : configuration.instrumentedKernels)
-    patterns_.push_back('*' + pattern + '*');
-  for (const std::string_view range : configuration.instrumentedLaunches) {
+Selection::Selection(const Words& kernels, const Words& launches) {
+  for (const std::string& pattern : kernels) patterns_.push_back('*' + pattern + '*');
+  for (const std::string_view range : launches) {
     auto& [first, last] = ranges_.emplace_back();
     std::from_chars_result read = std::from_chars(range.begin(), range.end(), first);
     const std::string_view rest(read.ptr, range.end());

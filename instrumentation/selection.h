@@ -1,4 +1,4 @@
-// Which kernels and launches the user wants measured.
+// Which kernels and launches the user wants measured, checked or recorded.
 #pragma once
 
 #include "instrumentation/lynx.h"
@@ -9,7 +9,7 @@ namespace ocelot::instrumentation {
 class Selection {
  public:
   // Throws an Error for a bad range.
-  explicit Selection(const Configuration& configuration);
+  explicit Selection(const Words& kernels, const Words& launches = {});
 
   bool has(const lynx::Kernel& kernel) const;
   bool hasLaunch(std::uint64_t number) const;

@@ -40,4 +40,6 @@ config.substitutions += [
         " ocelot run --device opencl",
     ),
 ]
+# Runs a command while a server of its own offers the remote device.
+config.substitutions.append(("%{served}", f'python3 "{tests.parent}/scripts/served.py"'))
 config.environment["OCELOT_VERIFY"] = "true"

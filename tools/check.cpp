@@ -38,6 +38,7 @@ constexpr std::array kChecks = {Check{"memory", &Configuration::checksMemory},
 struct Options {
   std::vector<std::string> only;
   std::vector<std::string> skipped;
+  std::vector<std::string> kernels;
   std::string suppressions;
   std::string json;
   std::optional<std::uint32_t> seed;
@@ -55,6 +56,7 @@ void configure(const Options& options, const std::string& log) {
   config::setVariable(&Configuration::devices, fmt::to_string(fmt::join(devices, ",")));
   config::setVariable(&Configuration::checksByDefault, "true");
   config::setVariable(&Configuration::findingsLog, log);
+  if (!options.kernels.empty()) overrideWords(&Configuration::checkedKernels, options.kernels);
   if (options.seed)
     config::setVariable(&Configuration::scheduleSeed, std::to_string(*options.seed));
   for (const auto& [name, field] : kChecks) {
@@ -169,6 +171,12 @@ void addCheckCommand(CLI::App& app, std::span<char*> commandLine) {
   };
   addList("--only", options->only, "Run just these checks, with commas between");
   addList("--skip", options->skipped, "Leave these checks out");
+  command
+      ->add_option(
+          "--kernel", options->kernels,
+          "Check only the kernels whose name contains this, and run the others at full speed")
+      ->type_name("PATTERN")
+      ->allow_extra_args(false);
   command
       ->add_option("--suppressions", options->suppressions, "Leave out the findings that it lists")
       ->type_name("FILE");

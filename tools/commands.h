@@ -16,6 +16,8 @@ void addExtractCommand(CLI::App& app);
 void addAnalyzeCommand(CLI::App& app);
 void addCacheCommand(CLI::App& app);
 void addOptCommand(CLI::App& app);
+void addReplayCommand(CLI::App& app);
+void addServeCommand(CLI::App& app);
 void addTranslateCommand(CLI::App& app);
 
 }  // namespace ocelot::tools

@@ -27,7 +27,9 @@ InstrumentOptions::InstrumentOptions(CLI::App& command) {
       ->type_name("FILE");
 }
 
-void InstrumentOptions::apply() const {
+void InstrumentOptions::apply(bool records) const {
+  if (records && !kernels_.empty()) overrideWords(&Configuration::recordedKernels, kernels_);
+  if (records && !launches_.empty()) overrideWords(&Configuration::recordedLaunches, launches_);
   for (const auto& [field, words] : {std::pair(&Configuration::tools, &tools_),
                                      {&Configuration::instrumentedKernels, &kernels_},
                                      {&Configuration::instrumentedLaunches, &launches_},
@@ -40,11 +42,12 @@ void startInstrumentation(const Configuration& configuration) {
   using namespace instrumentation;
   using std::filesystem::absolute;
   if (!configuration.instruments()) {
-    if (!configuration.instrumentedKernels.empty() || !configuration.instrumentedLaunches.empty())
+    if (!configuration.records &&
+        (!configuration.instrumentedKernels.empty() || !configuration.instrumentedLaunches.empty()))
       reportWarning("kernels or launches are chosen, but no tool is. Add --instrument");
     return;
   }
-  const Selection checked(configuration);
+  const Selection checked(configuration.instrumentedKernels, configuration.instrumentedLaunches);
   Words tools = configuration.tools;
   Words reports = configuration.reports;
   Words specifications;  // A plugin's own code runs only in the program.

@@ -12,7 +12,8 @@ class InstrumentOptions {
   explicit InstrumentOptions(CLI::App& command);
 
   // Through the environment, which beats the file and reaches the program's children too.
-  void apply() const;
+  // The choice of kernels and launches holds for a recording too.
+  void apply(bool records) const;
 
  private:
   std::vector<std::string> tools_;

@@ -22,6 +22,8 @@ int dispatch(std::span<char*> commandLine) {
   addRunCommand(app, commandLine);
   addCheckCommand(app, commandLine);
   addDebugCommand(app, commandLine);
+  addReplayCommand(app);
+  addServeCommand(app);
   addDevicesCommand(app);
   addExtractCommand(app);
   addOptCommand(app);

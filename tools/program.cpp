@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "executive/plugins.h"
+#include "executive/record/recorder.h"
 #include "ocelot/binary/elf_file.h"
 #include "ocelot/config/configuration.h"
 #include "tools/instrument.h"
@@ -67,6 +68,8 @@ void prepareToRun(const char* program) {
   // A bad configuration must stop the run before the program starts.
   const Configuration configuration = loadConfiguration();
   executive::requireAnyDevice(configuration.devices);
+  for (const std::string& name : configuration.balancedDevices) executive::requireAnyDevice({name});
+  if (configuration.records) record::makeRecorder(configuration);
   bequeathConfiguration();
   if (isPath(program)) refuseIfFullyStatic(program);
   startInstrumentation(configuration);

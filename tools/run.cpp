@@ -1,6 +1,6 @@
 // `ocelot run` sets up the environment and becomes the program, which so keeps its own output,
 // signals and exit status.
-#include "ocelot/config/configuration.h"
+#include "ocelot/config/settings.h"
 #include "tools/commands.h"
 #include "tools/instrument.h"
 #include "tools/program.h"
@@ -17,11 +17,24 @@ void addRunCommand(CLI::App& app, std::span<char*> commandLine) {
   const CLI::Option* device =
       command->add_option("--device", "The device to run on; several with commas between")
           ->type_name("NAME");
+  const CLI::Option* balance =
+      command
+          ->add_option("--balance", "Move the program to these other devices while they are faster")
+          ->type_name("NAME");
+  const CLI::Option* record =
+      command->add_option("--record", "Save launches there, for 'ocelot replay'")->type_name("DIR");
   const auto instrumenting = std::make_shared<InstrumentOptions>(*command);
   const auto words = addProgramArguments(*command, commandLine);
 
   command->callback([=] {
-    instrumenting->apply();
+    if (record->count() != 0) {
+      config::setVariable(&Configuration::records, "true");
+      config::setVariable(&Configuration::recordDirectory,
+                          std::filesystem::absolute(record->as<std::string>()));
+    }
+    if (balance->count() != 0)
+      config::setVariable(&Configuration::balancedDevices, balance->as<std::string>());
+    instrumenting->apply(record->count() != 0);
     if (device->count() != 0) overrideDevices(device->as<std::string>(), device->get_name());
     prepareToRun(words()[0]);
     execute(words());

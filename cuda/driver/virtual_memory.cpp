@@ -53,7 +53,7 @@ int userAt(const CUmemLocation& location) {
 Context& homeOf(const CUmemAllocationProp& properties) {
   require(properties.type == CU_MEM_ALLOCATION_TYPE_PINNED);
   Context& context = healthyContext(std::max(userAt(properties.location), 0));
-  if (context.device().ownMemory() != nullptr)
+  if (!context.device().sharesHostMemory())
     refuse("virtual memory on the '" + context.deviceName() + "' device");
   return context;
 }

@@ -168,7 +168,7 @@ void Accesses::storeTaint(const Visit& visit, unsigned element, Taint taint) {
                      "goes into a result in global memory");
     taint = {};
   }
-  if (region == nullptr || !region->isHostVisible())
+  if (region == nullptr || !region->isWrittenUnseen)
     visit.page.setTaint(visit.offset + element * visit.op.elementBytes, visit.op.elementBytes,
                         taint);
 }

@@ -82,13 +82,14 @@ std::string describeOffset(Address address, std::uint64_t bytes, Address start,
 }
 
 void Allocations::add(const executive::Allocation& allocation) {
-  const bool isDevices = isOnDevice(allocation);
+  const bool isUnseen = allocation.isHostVisible() || !seesAllKernels_;
   const Region region{
       .allocation = allocation,
       .allocatedAt = allocation.kind == MemoryKind::Heap ? nullptr : HostStack::ofThisThread(),
       .shadow = std::make_shared<Shadow>(allocation.address, allocation.bytes,
-                                         !isDevices || allocation.isVariable),
-      .isPoisoned = poisons_ && !isDevices && allocation.kind != MemoryKind::Registered &&
+                                         isUnseen || allocation.isVariable),
+      .isWrittenUnseen = isUnseen,
+      .isPoisoned = poisons_ && isUnseen && allocation.kind != MemoryKind::Registered &&
                     !allocation.isVariable && allocation.bytes <= kMaxPoisonedBytes};
   const Address start = reveal(allocation.address);
   for (Address word = start; region.isPoisoned && word < poisonEndOf(allocation);

@@ -10,25 +10,21 @@
 
 namespace ocelot::check {
 
-inline bool isOnDevice(const executive::Allocation& allocation) {
-  return allocation.kind == executive::MemoryKind::Device ||
-         allocation.kind == executive::MemoryKind::Heap;
-}
-
 struct Region {
   executive::Allocation allocation;
   const HostStack* allocatedAt = nullptr;  // Null in the heap of kernels, like the next.
   const HostStack* freedAt = nullptr;
   std::shared_ptr<Shadow> shadow;  // Null once it is freed.
+  // By the host, or by kernels that are not checked. Its pages then do not say what is initialized.
+  bool isWrittenUnseen = false;
   bool isPoisoned = false;
 
   bool isFreed() const { return shadow == nullptr; }
   bool holds(Address address, std::uint64_t bytes) const {
-    return bytes <= allocation.bytes && address - allocation.address <= allocation.bytes - bytes;
+    return allocation.holds(address, bytes);
   }
-  // The host can write these behind our back, so their pages do not say what is initialized.
-  bool isHostVisible() const { return !isOnDevice(allocation); }
-  // Those start out filled with a pattern instead. Returns the bits of a value that still has it.
+  bool isHostVisible() const { return allocation.isHostVisible(); }
+  // Such a region starts out filled with a pattern. Returns the bits of a value that still has it.
   std::uint64_t poisonedBits(Address address, unsigned bytes) const;
 
   // Where it was allocated, and where freed.
@@ -41,7 +37,8 @@ std::string describeOffset(Address address, std::uint64_t bytes, Address start, 
 // Thread-safe.
 class Allocations {
  public:
-  explicit Allocations(bool poisons) : poisons_(poisons) {}
+  Allocations(bool poisons, bool seesAllKernels)
+      : poisons_(poisons), seesAllKernels_(seesAllKernels) {}
 
   void add(const executive::Allocation& allocation);
   void retire(Address address);
@@ -55,6 +52,7 @@ class Allocations {
 
  private:
   const bool poisons_;
+  const bool seesAllKernels_;
   mutable std::mutex mutex_;
   std::map<Address, Region> regions_;  // By revealed address, so that neighbours are neighbours.
   std::deque<Address> freed_;

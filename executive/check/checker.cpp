@@ -34,8 +34,9 @@ void copyBits(Shadow& to, Address target, Shadow* from, Address source, std::uin
 
 Checker::Checker(const Configuration& configuration)
     : forgivesIrrelevantWrites_(configuration.ignoreIrrelevantWrites),
+      seesAllKernels_(configuration.checkedKernels.empty()),
       reporter_(configuration),
-      allocations_(reporter_.isOn(Kind::Uninitialized)) {}
+      allocations_(reporter_.isOn(Kind::Uninitialized), seesAllKernels_) {}
 
 std::uint32_t Checker::addOrigin(Origin origin) {
   const std::lock_guard lock(originsMutex_);
@@ -70,7 +71,7 @@ void Checker::transfer(Address to, Address from, std::uint64_t bytes) {
     if (source) findRaces(*source, from, bytes, false);
     if (target) findRaces(*target, to, bytes, true);
   }
-  if (reporter_.isOn(Kind::Uninitialized) && target && !target->isHostVisible())
+  if (reporter_.isOn(Kind::Uninitialized) && target && !target->isWrittenUnseen)
     copyBits(*target->shadow, to, source ? source->shadow.get() : nullptr, from, bytes);
 }
 

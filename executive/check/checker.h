@@ -35,6 +35,7 @@ class Checker final : public executive::RuntimeObserver {
   void hostFaulted(Address address, bool isWrite);
   void reportLeaks();
 
+  bool hidesAddresses() const override { return seesAllKernels_; }
   void allocated(const executive::Allocation& allocation) override { allocations_.add(allocation); }
   void retired(const executive::Allocation& allocation) override {
     allocations_.retire(allocation.address);
@@ -67,6 +68,7 @@ class Checker final : public executive::RuntimeObserver {
   void findRaces(const Region& region, Address address, std::uint64_t bytes, bool isWrite);
 
   const bool forgivesIrrelevantWrites_;
+  const bool seesAllKernels_;
   Reporter reporter_;
   Allocations allocations_;
   Timeline timeline_;

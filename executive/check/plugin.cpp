@@ -6,6 +6,8 @@
 #include "executive/check/monitor.h"
 #include "executive/cpu/escape.h"
 #include "executive/emulator/device.h"
+#include "executive/plugins.h"
+#include "instrumentation/selection.h"
 
 namespace ocelot::check {
 namespace {
@@ -15,6 +17,7 @@ struct Shared {
   std::mutex mutex;
   std::weak_ptr<Checker> checker;
   pid_t process = 0;
+  std::atomic<bool> hasChosenKernel = false;
 };
 
 Shared& shared() {
@@ -40,6 +43,8 @@ std::shared_ptr<Checker> openChecker(const Configuration& configuration) {
   const auto finish = [](int /*status*/, void* /*data*/) {
     const auto checker = shared().checker.lock();
     if (checker == nullptr || getpid() != shared().process) return;
+    if (!checker->hidesAddresses() && !shared().hasChosenKernel)
+      reportWarning("none of the chosen kernels was launched, so no kernel was checked");
     checker->reportLeaks();
     checker->reporter().flush();
   };
@@ -49,7 +54,19 @@ std::shared_ptr<Checker> openChecker(const Configuration& configuration) {
 class Device final : public emulator::Device {
  public:
   explicit Device(const Configuration& configuration)
-      : emulator::Device(configuration), checker_(openChecker(configuration)) {}
+      : emulator::Device(configuration),
+        checker_(openChecker(configuration)),
+        checked_(configuration.checkedKernels),
+        unchecked_(configuration.checkedKernels.empty()
+                       ? nullptr
+                       : executive::openDevice("llvm", configuration)) {}
+
+  std::unique_ptr<executive::Kernel> load(executive::KernelImage image) override {
+    const std::string& symbol = image.module.functions[0].name;
+    if (!checked_.has({demangle(symbol), symbol})) return unchecked_->load(std::move(image));
+    shared().hasChosenKernel = true;
+    return emulator::Device::load(std::move(image));
+  }
 
   executive::RuntimeObserver* observer() override { return checker_.get(); }
 
@@ -69,6 +86,8 @@ class Device final : public emulator::Device {
   }
 
   const std::shared_ptr<Checker> checker_;
+  const instrumentation::Selection checked_;
+  const std::unique_ptr<executive::Device> unchecked_;
 };
 
 }  // namespace

@@ -7,7 +7,7 @@
 #include <ranges>
 
 #include "executive/architecture.h"
-#include "executive/opencl/mirror.h"
+#include "executive/mirror.h"
 #include "executive/opencl/storage.h"
 #include "executive/status.h"
 #include "translator/il/opencl.h"
@@ -159,13 +159,19 @@ class BufferStorage final : public Storage, public executive::DeviceMemory {
     usesMirrors_ = !mirrors_.empty() && mayUseMirrors(reach);
     hasAtomics_ = reach.hasAtomics;
     if (!usesMirrors_) return;
-    for (auto& [address, mirror] : mirrors_) mirror.send(queue_, buffer);
+    for (auto& [address, mirror] : mirrors_)
+      mirror.send([&](std::uint64_t to, std::span<const std::byte> bytes) {
+        queue_.write(buffer, to, bytes.data(), bytes.size());
+      });
   }
 
   std::optional<Address> endLaunch() override {
     if (!usesMirrors_) return std::nullopt;
+    const auto read = [&](std::span<std::byte> bytes, std::uint64_t from) {
+      queue_.read(bytes.data(), buffer_.get(), from, bytes.size());
+    };
     for (auto& [address, mirror] : mirrors_)
-      if (const std::byte* contested = mirror.fetch(queue_, buffer_.get(), hasAtomics_))
+      if (const std::byte* contested = mirror.fetch(read, hasAtomics_, 0, mirror.host().size()))
         return addressOf(contested);
     return std::nullopt;
   }
@@ -254,11 +260,11 @@ class BufferStorage final : public Storage, public executive::DeviceMemory {
   const Address origin_;
   Owned<cl_mem> buffer_;
   std::uint64_t bufferBytes_ = 0;
-  std::map<Address, Allocation> allocations_;  // By their address in kernels.
-  std::map<Address, Mirror> mirrors_;          // Likewise.
-  std::map<Address, Address> aliases_;         // That address, for each registered range.
-  bool usesMirrors_ = false;                   // In the running launch.
-  bool hasAtomics_ = false;                    // Likewise.
+  std::map<Address, Allocation> allocations_;     // By their address in kernels.
+  std::map<Address, executive::Mirror> mirrors_;  // Likewise.
+  std::map<Address, Address> aliases_;            // That address, for each registered range.
+  bool usesMirrors_ = false;                      // In the running launch.
+  bool hasAtomics_ = false;                       // Likewise.
 };
 
 }  // namespace

@@ -35,7 +35,7 @@ Words toolsOf(const Configuration& configuration) {
 }
 
 bool usesHostMemory(Device& device) {
-  return device.ownMemory() == nullptr && device.observer() == nullptr;
+  return device.sharesHostMemory() && device.observer() == nullptr;
 }
 
 void quoteSites(instrumentation::Plan& plan, const ptx::IndexedModule& linked) {
@@ -70,7 +70,7 @@ std::vector<LoadedTool> loadTools(std::span<const std::string> words,
 
 Profiler::Profiler(const Configuration& configuration)
     : configuration_(configuration),
-      selection_(configuration),
+      selection_(configuration.instrumentedKernels, configuration.instrumentedLaunches),
       tools_(loadTools(toolsOf(configuration), configuration)),
       reporter_(configuration) {}
 

@@ -218,7 +218,7 @@ std::optional<std::filesystem::path> findFile() {
 
 DeviceChoice splitDeviceName(std::string_view name) {
   const std::string_view family = name.substr(0, name.find(':'));
-  if (family == name || !isOpenCl(family)) return {name};
+  if (family == name || !isFamily(family)) return {name};
   std::size_t number = 0;
   const auto [stop, error] = std::from_chars(&name[family.size()] + 1, name.end(), number);
   if (error != std::errc() || stop != name.end()) return {name};

@@ -29,6 +29,20 @@ struct Configuration {
   std::uint32_t scheduleSeed = 0;
   std::string nvidiaDriver;  // A path.
   bool openclSharesMemory = true;
+  Words balancedDevices;
+
+  std::string host = "127.0.0.1";
+  std::uint32_t port = 2011;
+  Words servers;
+  std::string secretFile;
+  std::string serverCertificate;  // A path.
+
+  bool records = false;
+  std::string recordDirectory = "trace";
+  std::string recordPrefix = "check";
+  std::string recordSuffix = ".trace";
+  Words recordedKernels;
+  Words recordedLaunches;
 
   std::uint32_t subkernelSize = 0;  // 0: cut only where the kernel needs it.
   bool simplifyCFG = false;
@@ -61,6 +75,7 @@ struct Configuration {
   std::optional<bool> checksRaces;
   std::optional<bool> checksDeadlocks;
   bool ignoreIrrelevantWrites = true;
+  Words checkedKernels;
   std::string suppressions;  // A path.
   std::string findingsLog;   // Where `ocelot check` collects the findings of all processes.
 
@@ -76,8 +91,9 @@ struct Configuration {
   bool operator==(const Configuration&) const = default;
 };
 
-// `opencl` and `amd` each stand for several devices, and `opencl:1` for one of them.
+// `opencl`, `amd` and `remote` each stand for several devices, and `opencl:1` for one of them.
 inline bool isOpenCl(std::string_view family) { return family == "opencl" || family == "amd"; }
+inline bool isFamily(std::string_view name) { return isOpenCl(name) || name == "remote"; }
 
 struct DeviceChoice {
   std::string_view family;

@@ -74,8 +74,7 @@ TEST(Splitter, AnyTextGivesCodeOrALocatedError) {
 }
 
 TEST(Selection, TakesPatternsAndRanges) {
-  const Selection some(
-      {.instrumentedKernels = {"scan*<int", "_Z1fv"}, .instrumentedLaunches = {"1", "4-5", "9-"}});
+  const Selection some({"scan*<int", "_Z1fv"}, {"1", "4-5", "9-"});
   EXPECT_TRUE(some.has({"void scanTile<int, 4>()", "_Z1a"}));
   EXPECT_TRUE(some.has({"f()", "_Z1fv"}));
   EXPECT_FALSE(some.has({"void scanTile<float>()", "_Z1b"}));
@@ -84,7 +83,7 @@ TEST(Selection, TakesPatternsAndRanges) {
     if (some.hasLaunch(number)) chosen.push_back(number);
   EXPECT_THAT(chosen, ElementsAre(1, 4, 5, 9, 10));
   for (const char* bad : {"-", "-3", "5-4", "1-2-3", "x", "2x"})
-    EXPECT_THROW(Selection({.instrumentedLaunches = {bad}}), Error) << bad;
+    EXPECT_THROW(Selection({}, {bad}), Error) << bad;
 }
 
 }  // namespace

@@ -1,10 +1,10 @@
-#include "executive/opencl/mirror.h"
+#include "executive/mirror.h"
 
 #include <algorithm>
 #include <atomic>
 #include <cstring>
 
-namespace ocelot::opencl {
+namespace ocelot::executive {
 namespace {
 
 constexpr std::size_t kPieceBytes = 1 << 20;
@@ -12,14 +12,14 @@ constexpr std::size_t kLineBytes = 256;
 
 }  // namespace
 
-void Mirror::send(const Queue& queue, cl_mem buffer) {
+void Mirror::send(const Writer& write) {
   const bool isFirst = onDevice_.empty();
   onDevice_.resize(host_.size());
   for (std::size_t at = 0; at < host_.size(); at += kPieceBytes) {
     const std::size_t bytes = std::min(kPieceBytes, host_.size() - at);
     if (!isFirst && std::memcmp(&host_[at], &onDevice_[at], bytes) == 0) continue;
     std::memcpy(&onDevice_[at], &host_[at], bytes);
-    queue.write(buffer, offset_ + at, &onDevice_[at], bytes);
+    write(offset_ + at, {&onDevice_[at], bytes});
   }
 }
 
@@ -54,13 +54,14 @@ const std::byte* Mirror::mergeLine(std::size_t at, std::span<const std::byte> li
   return nullptr;
 }
 
-const std::byte* Mirror::fetch(const Queue& queue, cl_mem buffer, bool hadAtomics) {
-  std::vector<std::byte> piece(std::min(kPieceBytes, onDevice_.size()));
-  for (std::size_t at = 0; at < onDevice_.size(); at += kPieceBytes) {
-    const std::size_t bytes = std::min(kPieceBytes, onDevice_.size() - at);
-    queue.read(piece.data(), buffer, offset_ + at, bytes);
-    for (std::size_t line = 0; line < bytes; line += kLineBytes) {
-      const std::size_t size = std::min(kLineBytes, bytes - line);
+const std::byte* Mirror::fetch(const Reader& read, bool hadAtomics, std::size_t first,
+                               std::size_t bytes) {
+  std::vector<std::byte> piece;
+  for (std::size_t at = first; at < first + bytes; at += kPieceBytes) {
+    piece.resize(std::min(kPieceBytes, first + bytes - at));
+    read(piece, offset_ + at);
+    for (std::size_t line = 0; line < piece.size(); line += kLineBytes) {
+      const std::size_t size = std::min(kLineBytes, piece.size() - line);
       if (const std::byte* contested = mergeLine(at + line, {&piece[line], size}, hadAtomics))
         return contested;
     }
@@ -68,4 +69,4 @@ const std::byte* Mirror::fetch(const Queue& queue, cl_mem buffer, bool hadAtomic
   return nullptr;
 }
 
-}  // namespace ocelot::opencl
+}  // namespace ocelot::executive
