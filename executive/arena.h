@@ -37,6 +37,7 @@ class Arena {
   void trim();
 
   bool contains(Address address) const { return address - start_ < pages_.size() * kPageBytes; }
+  std::uint64_t usedBytes() const { return usedBytes_; }
   std::uint64_t availableBytes() const { return capacity_ - usedBytes_; }
 
  private:

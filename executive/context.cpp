@@ -113,6 +113,9 @@ Address Context::allocate(std::uint64_t bytes, MemoryKind kind, unsigned flags, 
   // frees catch up, or it would use new memory in every round.
   constexpr std::uint64_t kShareAwaitingFree = 16;
   if (bytesAwaitingFree_ > device_->properties().memoryBytes / kShareAwaitingFree) synchronize();
+  // A program that does nothing else would gather news for a distant device without end.
+  constexpr std::uint64_t kAllocationsPerSettling = 1 << 14;
+  if (device_->distant() != nullptr && ++allocations_ % kAllocationsPerSettling == 0) settle();
   const Allocation request{
       .bytes = bytes, .kind = kind, .device = ordinal_, .flags = flags, .isPooled = isPooled};
   const bool awaitsFrees = bytesAwaitingFree_ != 0;

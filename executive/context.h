@@ -101,6 +101,7 @@ class Context final : public KernelHost {
   DeviceHeap heap_{memory_, ordinal_, preferences_.heapBytes};
   std::atomic<Status> fault_ = Status::Success;
   std::atomic<std::uint64_t> bytesAwaitingFree_ = 0;
+  std::atomic<std::uint64_t> allocations_ = 0;
 
   std::mutex modulesMutex_;
   std::map<const Program*, std::shared_ptr<Module>> modules_;

@@ -185,6 +185,8 @@ class Device {
   virtual DeviceImages* ownImages() { return nullptr; }    // device_images.h
   // Not together with those.
   virtual Distant* distant() { return nullptr; }  // distant.h
+  // Whether it uses the runtime's addresses as they are, so that a program can move there.
+  bool keepsAddresses() { return ownMemory() == nullptr && observer() == nullptr; }
   // Whether its memory is the host's own, so that other such devices can use it.
   bool sharesHostMemory() { return ownMemory() == nullptr && distant() == nullptr; }
 

@@ -144,7 +144,7 @@ void launch(Context& context, const std::shared_ptr<Stream>& stream,
   std::vector<std::byte> packed = packArguments(kernel->parameters, arguments);
   prepare(context, *kernel, describeLaunch(context, *kernel, shape, packed));
   const bool isCaptured = context.scheduler().captures().isCapturing(*stream);
-  if (!isCaptured && !context.extensions().observers().isEmpty())
+  if (!isCaptured && context.extensions().observers().want(context, *kernel, *stream))
     return runObserved(context, stream, *kernel, shape, packed);
 
   Command::Kernel call{std::move(kernel), shape, std::move(packed)};

@@ -8,6 +8,11 @@
 #include "executive/status.h"
 
 namespace ocelot::executive {
+namespace {
+
+constexpr int kFirstHostSlice = 16;
+
+}  // namespace
 
 void Memory::addDevice(int device, std::uint64_t capacity, RuntimeObserver* observer) {
   const std::lock_guard lock(mutex_);
@@ -22,9 +27,17 @@ void Memory::addDevice(int ordinal, Device& device) {
 
 void Memory::addDistant(int ordinal, Device& device) {
   const std::lock_guard lock(mutex_);
-  distants_[ordinal] = &device;
   for (const auto& [address, allocation] : allocations_)
     if (allocation.isHostVisible()) device.distant()->map(allocation);
+  arenas_.try_emplace(~ordinal, kFirstHostSlice + ordinal % kFirstHostSlice,
+                      device.properties().memoryBytes);
+  distants_[ordinal] = &device;
+}
+
+// A distant device tells by a kernel's pointers whether it may use what the host can see.
+Arena& Memory::arenaOf(const Allocation& allocation) {
+  const bool isApart = allocation.isHostVisible() && distants_.contains(allocation.device);
+  return arenas_.at(isApart ? ~allocation.device : allocation.device);
 }
 
 DeviceMemory* Memory::ownMemoryOf(int device) const {
@@ -35,7 +48,13 @@ DeviceMemory* Memory::ownMemoryOf(int device) const {
 std::uint64_t Memory::availableBytes(int device) const {
   const std::lock_guard lock(mutex_);
   DeviceMemory* own = ownMemoryOf(device);
-  return own != nullptr ? own->availableBytes() : arenas_.at(device).availableBytes();
+  if (own != nullptr) return own->availableBytes();
+  const Arena& arena = arenas_.at(device);
+  if (!distants_.contains(device)) return arena.availableBytes();
+  // After a switch the device has another size than its arena.
+  const std::uint64_t size = distants_.at(device)->properties().memoryBytes;
+  const std::uint64_t used = arena.usedBytes() + arenas_.at(~device).usedBytes();
+  return std::min(arena.availableBytes(), size - std::min(size, used));
 }
 
 void Memory::trim(int device) {
@@ -52,7 +71,7 @@ Address Memory::place(Lock& lock, const Allocation& request, std::uint64_t align
     return address;
   }
   if (request.kind == MemoryKind::Registered) return request.address;
-  const auto address = arenas_.at(request.device).allocate(request.bytes, alignment);
+  const auto address = arenaOf(request).allocate(request.bytes, alignment);
   if (!address) throw Refusal(Status::OutOfMemory);
   const bool hides =
       observer_ != nullptr && observer_->hidesAddresses() && request.kind == MemoryKind::Device;
@@ -217,7 +236,7 @@ void Memory::release(Lock& lock, const Allocation& allocation) {
     own->release(allocation);
     lock.lock();
   } else if (allocation.kind != MemoryKind::Registered) {
-    arenas_.at(allocation.device).release(reveal(allocation.address), allocation.bytes);
+    arenaOf(allocation).release(reveal(allocation.address), allocation.bytes);
   }
 }
 

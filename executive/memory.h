@@ -93,6 +93,7 @@ class Memory {
   using Lock = std::unique_lock<std::mutex>;
 
   DeviceMemory* ownMemoryOf(int device) const;
+  Arena& arenaOf(const Allocation& allocation);
   Address place(Lock& lock, const Allocation& request, std::uint64_t alignment);
   std::optional<Allocation> find(Lock& lock, Address address) const;
   const Allocation* holder(Address address) const;
@@ -101,7 +102,8 @@ class Memory {
 
   mutable std::mutex mutex_;
   RuntimeObserver* observer_ = nullptr;
-  std::map<int, Arena> arenas_;
+  std::map<int, Arena>
+      arenas_;  // By ordinal. A distant device has another at the ordinal's complement.
   std::map<int, Device*> keepers_;  // The devices without an arena.
   std::map<int, Device*> distants_;
   std::map<Address, Allocation> allocations_;

@@ -45,6 +45,13 @@ void Observers::dropUpTo(Term longest) {
   isEmpty_ = entries_.empty();
 }
 
+bool Observers::want(Context& context, const LoadedKernel& kernel, const Stream& stream) {
+  if (isEmpty()) return false;
+  const std::lock_guard lock(mutex_);
+  return std::ranges::any_of(
+      entries_, [&](const Entry& entry) { return entry.observer->wants(context, kernel, stream); });
+}
+
 void Observers::observe(Context& context, const LoadedKernel& kernel, const Launch& launch,
                         const std::function<void(Tracer*)>& run) {
   const std::lock_guard lock(mutex_);

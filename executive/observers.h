@@ -12,6 +12,7 @@
 namespace ocelot::executive {
 
 class Context;
+class Stream;
 struct LoadedKernel;
 
 class LaunchObserver : public Tracer {
@@ -22,6 +23,11 @@ class LaunchObserver : public Tracer {
   // call the runtime.
   virtual void start(Context& context, const LoadedKernel& kernel, const Launch& launch) = 0;
   virtual void finish() = 0;
+  // Comes first. If none wants the launch, its thread does not wait for it.
+  virtual bool wants(Context& /*context*/, const LoadedKernel& /*kernel*/,
+                     const Stream& /*stream*/) {
+    return true;
+  }
   virtual bool wantsInstructions() const { return true; }
 };
 
@@ -34,6 +40,7 @@ class Observers {
   // Waits for a launch that is being observed.
   void clear();
   bool isEmpty() const { return isEmpty_.load(std::memory_order_relaxed); }
+  bool want(Context& context, const LoadedKernel& kernel, const Stream& stream);
 
   // `run` runs the launch to its end with the tracer that it is given, if any.
   void observe(Context& context, const LoadedKernel& kernel, const Launch& launch,

@@ -90,7 +90,7 @@ std::unique_ptr<Device> Runtime::open(int ordinal) {
   const std::string& name = configuration_.devices[ordinal];
   std::unique_ptr<Device> device = opener_(name, configuration_);
   if (deviceCount() == 1 && configuration_.balancedDevices.empty()) return device;
-  if (SwitchingDevice::suits(*device))
+  if (device->keepsAddresses())
     return std::make_unique<SwitchingDevice>(
         name, std::move(device),
         [this](const std::string& other) { return opener_(other, configuration_); },
@@ -106,6 +106,8 @@ Context* Runtime::openedContext(int ordinal) {
 }
 
 void Runtime::switchDevice(int to, int from) {
+  if (Scheduler::isInCallback())
+    throw Error(ErrorKind::Unsupported, "a callback cannot move the program");
   const std::lock_guard lock(switchMutex_);
   Context& moving = context(from);
   if (to == from) return;
@@ -118,7 +120,7 @@ void Runtime::switchDevice(int to, int from) {
             moving.deviceName()));
   const Context* resident = openedContext(to);
   const auto isOfResident = [&](const Allocation& each) {
-    return each.device == resident->ordinal();
+    return each.device == resident->ordinal() && !each.isVariable;
   };
   if (resident != nullptr && resident != &moving &&
       std::ranges::any_of(memory_.all(), isOfResident))

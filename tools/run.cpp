@@ -22,7 +22,10 @@ void addRunCommand(CLI::App& app, std::span<char*> commandLine) {
           ->add_option("--balance", "Move the program to these other devices while they are faster")
           ->type_name("NAME");
   const CLI::Option* record =
-      command->add_option("--record", "Save launches there, for 'ocelot replay'")->type_name("DIR");
+      command->add_option("--record", "Save launches there, for 'ocelot replay'")
+          ->type_name("DIR")
+          ->check(
+              [](const std::string& path) { return path.empty() ? "a directory is needed" : ""; });
   const auto instrumenting = std::make_shared<InstrumentOptions>(*command);
   const auto words = addProgramArguments(*command, commandLine);
 

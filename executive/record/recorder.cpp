@@ -5,6 +5,7 @@
 #include "executive/record/recording.h"
 #include "instrumentation/selection.h"
 #include "ocelot/files.h"
+#include "transforms/habits.h"
 
 namespace ocelot::record {
 namespace {
@@ -22,6 +23,26 @@ class Recorder final : public executive::LaunchObserver {
       throw Error(ErrorKind::System, {directory_}, "cannot make the directory: " + error.message());
   }
 
+  // A kernel that waits for the host, or for another stream, must not hold the host up.
+  bool wants(Context& context, const executive::LoadedKernel& kernel,
+             const executive::Stream& stream) override {
+    if (!selection_.has({kernel.name, kernel.symbol})) return false;
+    const auto isPinned = [](const Allocation& each) {
+      return each.isHostVisible() && each.kind != executive::MemoryKind::Managed;
+    };
+    if (!context.device().keepsAddresses() ||
+        (stream.kind() == executive::Stream::Kind::Legacy &&
+         std::ranges::none_of(context.memory().all(), isPinned)))
+      return true;
+    const auto [known, isNew] = mayWait_.try_emplace(kernel.symbol);
+    if (isNew) known->second = transforms::Habits(kernel.module->imageOf(kernel).module).mayWait;
+    if (!known->second) return true;
+    executive::reportWarningOnce(fmt::format(
+        "kernel '{}' is not recorded, because it may wait for the host or another stream",
+        kernel.name));
+    hasPassedOver_ = true;
+    return false;
+  }
   bool wantsInstructions() const override { return false; }
 
   void start(Context& context, const executive::LoadedKernel& kernel,
@@ -61,11 +82,12 @@ class Recorder final : public executive::LaunchObserver {
 
   Recording describe(const executive::LoadedKernel& kernel, const executive::Launch& launch) {
     executive::Device& device = context_->device();
-    if (device.ownMemory() != nullptr || device.observer() != nullptr)
+    if (!device.keepsAddresses())
       throw Error(ErrorKind::Unsupported,
                   "recording needs the llvm, emulated or remote device, and no checks");
     if (context_->fault() != executive::Status::Success)
       throw Error(ErrorKind::Unsupported, "an earlier kernel has failed");
+    if (!hasPassedOver_) context_->scheduler().waitForDevice(context_->ordinal());
     allocations_ = context_->memory().all();
     std::erase_if(allocations_, [&](const Allocation& each) {
       const executive::Device* keeper = context_->memory().keeperOf(each.address);
@@ -119,6 +141,8 @@ class Recorder final : public executive::LaunchObserver {
   const instrumentation::Selection selection_;
   const std::filesystem::path directory_;
   std::uint64_t launches_ = 0;
+  std::map<std::string, bool> mayWait_;
+  bool hasPassedOver_ = false;  // Such a kernel, which may still be running.
 
   // Of the launch under way.
   std::uint64_t number_ = 0;

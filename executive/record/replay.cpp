@@ -76,6 +76,24 @@ std::optional<Difference> compare(const Recording& recording, const Piece& piece
   return difference;
 }
 
+// A block from the kernel's malloc lies elsewhere in each run.
+void forgiveNewBlocks(std::string& found, const std::string& recorded, executive::Memory& memory) {
+  for (std::size_t at = 0; at + sizeof(Address) <= recorded.size(); at += sizeof(Address)) {
+    std::array<Address, 2> words{};
+    std::memcpy(&words[0], &found[at], sizeof(Address));
+    std::memcpy(&words[1], &recorded[at], sizeof(Address));
+    if (words[0] == words[1] || words[1] / executive::Arena::kBase != 1) continue;
+    const std::optional<Allocation> block = memory.find(words[0]);
+    if (block && block->kind == executive::MemoryKind::Heap && !block->isBorrowed)
+      found.replace(at, sizeof(Address), recorded, at, sizeof(Address));
+  }
+}
+
+std::uint64_t refuseDeviceRuntime(executive::RunningGrid& /*grid*/, std::uint64_t /*function*/,
+                                  std::span<const std::uint64_t> /*arguments*/) {
+  throw Error(ErrorKind::Unsupported, "dynamic parallelism is not supported in a replay");
+}
+
 // Returns where each piece lies.
 std::vector<Address> place(Recording& recording, Context& context,
                            const std::shared_ptr<executive::Program>& program) {
@@ -140,7 +158,7 @@ Outcome replay(Recording recording) try {
                               piece.address));
   Context& context = executive::Runtime::ofProcess().context(0);
   const auto program = std::make_shared<executive::Program>(
-      [objects = recording.objects] { return objects; }, nullptr);
+      [objects = recording.objects] { return objects; }, refuseDeviceRuntime);
   const std::vector<Address> addresses = place(recording, context, program);
   run(recording, context, program);
 
@@ -149,6 +167,7 @@ Outcome replay(Recording recording) try {
     if (!context.memory().find(addresses[i])) continue;  // The kernel has freed it.
     std::string found(recording.memory[i].before.size(), 0);
     context.device().copy(found.data(), reinterpret_cast<void*>(addresses[i]), found.size());
+    forgiveNewBlocks(found, recording.memory[i].after, context.memory());
     if (const auto difference = compare(recording, recording.memory[i], found))
       outcome.differences.push_back(*difference);
   }

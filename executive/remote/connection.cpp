@@ -40,7 +40,7 @@ void Connection::greet(const Endpoint& server, const Configuration& configuratio
   link_ = connectTo(server, roots);
   const auto ask = [&](const Link::Message& message, auto& answer) {
     link_->send(message);
-    if (!link_->receive(answer, kGreetingTime)) fail("it does not answer");
+    if (!link_->receive(answer, [] { return true; })) fail("it does not answer");
   };
 
   wire::Hello hello;
@@ -66,6 +66,13 @@ void Connection::greet(const Endpoint& server, const Configuration& configuratio
   properties_.name += " at " + name_;
 }
 
+Connection::Lock Connection::awaitTurn(std::mutex& mutex) {
+  ++waiters_;
+  Lock lock(mutex);
+  --waiters_;
+  return lock;
+}
+
 void Connection::post(wire::Command&& command) {
   const std::lock_guard lock(batchMutex_);
   if (command.has_launch() || command.has_write() || command.has_copy() || command.has_fill())
@@ -76,15 +83,13 @@ void Connection::post(wire::Command&& command) {
 
 void Connection::postData(wire::Command&& command, std::size_t bytes) {
   post(std::move(command));
-  Lock batch(batchMutex_);
   if ((batchBytes_ += bytes) < kBatchBytes) return;
-  batch.unlock();
-  Lock lock(linkMutex_);
+  Lock lock = awaitTurn(linkMutex_);
   flush(lock, nullptr, {});
 }
 
 wire::Reply Connection::call(wire::Command&& command, const Exchange& exchange) {
-  Lock lock(linkMutex_);
+  Lock lock = awaitTurn(linkMutex_);
   wire::Reply reply = flush(lock, &command, exchange);
   if (reply.has_error()) throw decode(reply.error());
   return reply;
@@ -92,9 +97,9 @@ wire::Reply Connection::call(wire::Command&& command, const Exchange& exchange) 
 
 void Connection::settle() {
   const std::uint64_t work = postedWork_;
-  if (finishedWork_ >= work) return;
-  Lock lock(linkMutex_);
-  if (finishedWork_ < work) flush(lock, nullptr, {});
+  if (finishedWork_ >= work && batchBytes_ < kBatchBytes) return;
+  Lock lock = awaitTurn(linkMutex_);
+  if (finishedWork_ < work || batchBytes_ >= kBatchBytes) flush(lock, nullptr, {});
 }
 
 wire::Reply Connection::flush(Lock& lock, wire::Command* last, const Exchange& exchange) {
@@ -127,7 +132,9 @@ void Connection::sendBatch(wire::Command* last) {
 
 wire::Reply Connection::awaitReply(Lock& lock, const Exchange& exchange) {
   for (wire::Reply reply;;) {
-    if (!link_->receive(reply, exchange.patience)) fail("{}", exchange.impatience);
+    if (!link_->receive(reply, exchange.seemsStuck))
+      fail(
+          "a kernel seems to wait for the host or for another stream, which cannot reach it there");
     std::fwrite(reply.messages().data(), 1, reply.messages().size(), stderr);
     if (reply.error().is_final()) throw decode(reply.error());
     if (executive::KernelHost* host = host_) {
@@ -138,7 +145,7 @@ wire::Reply Connection::awaitReply(Lock& lock, const Exchange& exchange) {
     if (reply.is_done()) return reply;
     if (reply.awaits_data()) link_->sendBytes(exchange.sent);
     if (reply.precedes_data()) link_->receiveBytes(exchange.received);
-    if (reply.has_question() && exchange.runtime == nullptr) fail("a message is malformed");
+    requireWellFormed(!reply.has_question() || exchange.runtime != nullptr);
     if (reply.has_question()) answer(lock, reply.question(), *exchange.runtime);
   }
 }

@@ -17,8 +17,7 @@ class Connection {
     std::span<const std::byte> sent;
     std::span<std::byte> received;
     executive::GridRuntime* runtime = nullptr;  // Answers the kernel's questions.
-    Link::Patience patience;
-    const char* impatience = "";  // Why, if it runs out.
+    Link::Impatience seemsStuck;                // For a kernel that may wait for what cannot come.
   };
 
   // Throws an Error that names the server.
@@ -37,6 +36,10 @@ class Connection {
   // Waits for the launches, copies and fills that were posted.
   void settle();
 
+  // Whether a thread is waiting for its turn, at the link or at another such mutex.
+  bool isWanted() const { return waiters_ != 0; }
+  std::unique_lock<std::mutex> awaitTurn(std::mutex& mutex);
+
  private:
   using Lock = std::unique_lock<std::mutex>;
 
@@ -50,13 +53,14 @@ class Connection {
   executive::DeviceProperties properties_;
   std::atomic<executive::KernelHost*> host_ = nullptr;
 
+  std::atomic<unsigned> waiters_ = 0;
   std::mutex linkMutex_;
   std::unique_ptr<Link> link_;
   std::string loss_;  // Once there is no link.
 
   std::mutex batchMutex_;  // Taken last.
   wire::Batch batch_;
-  std::size_t batchBytes_ = 0;
+  std::atomic<std::size_t> batchBytes_ = 0;
   std::atomic<std::uint64_t> postedWork_ = 0;
   std::atomic<std::uint64_t> sentWork_ = 0;
   std::atomic<std::uint64_t> finishedWork_ = 0;

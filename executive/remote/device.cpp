@@ -6,14 +6,11 @@
 #include <cstring>
 #include <set>
 
-#include "analysis/loaded_pointers.h"
-#include "analysis/spin_loops.h"
 #include "executive/distant.h"
-#include "executive/lazy.h"
 #include "executive/remote/encoding.h"
 #include "executive/remote/memory.h"
 #include "ocelot/config/configuration.h"
-#include "transforms/analyzed_kernel.h"
+#include "transforms/habits.h"
 #include "transforms/runtime_calls.h"
 
 namespace ocelot::remote {
@@ -21,8 +18,6 @@ namespace {
 
 using executive::Fault;
 using executive::Launch;
-
-constexpr std::chrono::seconds kLongestWaitForHost{10};
 
 // Kernels may outlive their device.
 struct Session {
@@ -33,23 +28,6 @@ struct Session {
   Memory memory{connection};
   std::mutex launchMutex;  // No launch may be posted while a kernel is asking a question.
   std::atomic<std::uint64_t> lastKernel = 0;
-};
-
-// What matters only where there are mirrors.
-struct Habits {
-  explicit Habits(const ir::Module& module) {
-    const transforms::AnalyzedKernel analyzed(module);
-    followsLoadedPointers = analysis::followsLoadedPointers(analyzed.kernel);
-    waits = std::ranges::any_of(analysis::findSpinLoops(analyzed.kernel),
-                                &analysis::SpinLoop::watchesOtherBlocks);
-    for (const ir::Block& block : analyzed.kernel.blocks)
-      hasAtomics |=
-          std::ranges::count(block.instructions, ir::Opcode::Atom, &ir::Instruction::opcode) != 0;
-  }
-
-  bool followsLoadedPointers = false;
-  bool waits = false;
-  bool hasAtomics = false;
 };
 
 class Kernel final : public executive::Kernel {
@@ -89,34 +67,34 @@ class Kernel final : public executive::Kernel {
   }
 
   std::optional<Fault> run(const Launch& launch) override {
-    const std::lock_guard lock(session_->launchMutex);
     Connection& connection = session_->connection;
+    Memory& memory = session_->memory;
+    const auto lock = connection.awaitTurn(session_->launchMutex);
     connection.reportTo(launch.host);
     wire::Command command;
     describe(launch, *command.mutable_launch());
     const std::vector<Address> words =
-        session_->memory.hasMirrors() ? wordsOf(launch) : std::vector<Address>();
+        memory.hasMirrors() ? wordsOf(launch) : std::vector<Address>();
     const bool usesMirrors =
-        session_->memory.hasMirrors() &&
-        (session_->memory.mayReachMirrors(words) || habits().followsLoadedPointers);
-    if (launch.mayTrail && !usesMirrors && !asksRuntime_) {
+        memory.hasMirrors() && (habits_.followsLoadedPointers || memory.mayReachMirrors(words));
+    if (launch.mayTrail && !usesMirrors && !asksRuntime_ && !habits_.mayWait) {
       connection.postData(std::move(command), launch.parameters.size());
       return std::nullopt;
     }
 
     command.mutable_launch()->set_is_awaited(true);
     Connection::Exchange exchange{.runtime = launch.runtime};
-    if (usesMirrors) session_->memory.sendMirrors(*command.mutable_launch());
-    if (usesMirrors && habits().waits && session_->memory.pointsToPinned(words)) {
+    if (usesMirrors) memory.sendMirrors(*command.mutable_launch());
+    if (habits_.mayWait) {
       connection.settle();
-      exchange.patience = kLongestWaitForHost;
-      exchange.impatience =
-          "a kernel seems to wait for the host, which shares no memory with a remote device";
+      exchange.seemsStuck = [&connection, seesHost = memory.pointsToPinned(words)] {
+        return seesHost || connection.isWanted();
+      };
     }
     const wire::Reply reply = connection.call(std::move(command), exchange);
     if (launch.serialBlocks != nullptr) *launch.serialBlocks = reply.serial_blocks();
     const auto contested =
-        usesMirrors ? session_->memory.fetchMirrors(reply, habits().hasAtomics) : std::nullopt;
+        usesMirrors ? session_->memory.fetchMirrors(reply, habits_.hasAtomics) : std::nullopt;
     if (reply.has_fault() && reply.fault().kernel().empty()) return decode(reply.fault());
     if (!contested) return std::nullopt;
     return Fault{
@@ -140,16 +118,12 @@ class Kernel final : public executive::Kernel {
     return words;
   }
 
-  const Habits& habits() {
-    return habits_.get([&] { return std::make_unique<Habits>(image_.module); });
-  }
-
   const std::shared_ptr<Session> session_;
   const executive::KernelImage image_;
   const std::uint64_t id_;
   const bool asksRuntime_;
+  const transforms::Habits habits_{image_.module};
   executive::KernelResources resources_;
-  executive::Lazy<Habits> habits_;
   std::mutex mutex_;
   std::set<std::array<std::uint32_t, 3>> preparedBlocks_;
 };
@@ -170,6 +144,10 @@ class Device final : public executive::Device, executive::Distant {
   }
   void copy(void* to, const void* from, std::size_t bytes) override {
     session_->memory.copy(to, from, bytes);
+  }
+  bool copyRows(const executive::Place& to, const executive::Place& from,
+                const executive::Extent& extent) override {
+    return session_->memory.readRows(to, from, extent);
   }
   void fill(void* to, std::uint8_t value, std::size_t bytes) override {
     session_->memory.fill(to, value, bytes);

@@ -9,14 +9,10 @@ namespace {
 using executive::Fault;
 using executive::KernelImage;
 
-void require(bool isWellFormed) {
-  if (!isWellFormed) throw Error(ErrorKind::System, "a message is malformed");
-}
-
 template <class Symbol>
 std::size_t indexOf(const std::vector<Symbol>& symbols, const std::string& name) {
   const auto found = std::ranges::find(symbols, name, &Symbol::name);
-  require(found != symbols.end());
+  requireWellFormed(found != symbols.end());
   return found - symbols.begin();
 }
 
@@ -66,9 +62,9 @@ KernelImage decode(const wire::Image& message) {
     function.address = each.address();
     function.isOnlyCalledByName = each.is_only_called_by_name();
   }
-  require(!message.functions().empty());
+  requireWellFormed(!message.functions().empty());
   makeFirst(module, indexOf(module.functions, message.functions(0).name()));
-  require(module.functions[0].isKernel && !module.functions[0].blocks.empty());
+  requireWellFormed(module.functions[0].isKernel && !module.functions[0].blocks.empty());
   return image;
 }
 
@@ -85,11 +81,12 @@ void encode(const executive::Launch& launch, wire::Launch& message) {
 
 executive::Launch decode(const wire::Launch& message) {
   const auto& shape = message.shape();
-  require(shape.size() == 6 && std::ranges::count(shape, 0) == 0 && message.worker_limit() != 0 &&
-          message.dynamic_shared_bytes() <= executive::kMaxSharedBytes);
+  requireWellFormed(shape.size() == 6 && std::ranges::count(shape, 0) == 0 &&
+                    message.worker_limit() != 0 &&
+                    message.dynamic_shared_bytes() <= executive::kMaxSharedBytes);
   const Dim3 block{shape[3], shape[4], shape[5]};
-  require(std::max({block.x, block.y, block.z}) <= kMaxBlockThreads &&
-          block.volume() <= kMaxBlockThreads);
+  requireWellFormed(std::max({block.x, block.y, block.z}) <= kMaxBlockThreads &&
+                    block.volume() <= kMaxBlockThreads);
   return {.grid = {shape[0], shape[1], shape[2]},
           .block = block,
           .dynamicSharedBytes = message.dynamic_shared_bytes(),

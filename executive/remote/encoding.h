@@ -2,7 +2,7 @@
 #pragma once
 
 #include "executive/device.h"
-#include "protocol.pb.h"
+#include "executive/remote/link.h"
 
 namespace ocelot::remote {
 

@@ -41,14 +41,13 @@ class StreamLink : public Link {
     write(grpc::Slice(message.SerializeAsString()));
   }
 
-  bool receive(Message& message, Patience patience) override {
+  bool receive(Message& message, const Impatience& impatience) override {
     grpc::ByteBuffer buffer;
     stream_->Read(&buffer, this);
-    if (!await(patience)) return false;
+    if (!await(impatience)) return false;
     grpc::Slice whole;
-    if (!buffer.DumpToSingleSlice(&whole).ok() ||
-        !message.ParseFromArray(whole.begin(), static_cast<int>(whole.size())))
-      throw Error(ErrorKind::System, "a message is malformed");
+    requireWellFormed(buffer.DumpToSingleSlice(&whole).ok() &&
+                      message.ParseFromArray(whole.begin(), static_cast<int>(whole.size())));
     return true;
   }
 
@@ -64,8 +63,7 @@ class StreamLink : public Link {
       stream_->Read(&buffer, this);
       await();
       std::vector<grpc::Slice> slices;
-      if (buffer.Length() > bytes.size() || !buffer.Dump(&slices).ok())
-        throw Error(ErrorKind::System, "a message is malformed");
+      requireWellFormed(buffer.Length() <= bytes.size() && buffer.Dump(&slices).ok());
       for (const grpc::Slice& slice : slices) {
         std::memcpy(bytes.data(), slice.begin(), slice.size());
         bytes = bytes.subspan(slice.size());
@@ -78,12 +76,12 @@ class StreamLink : public Link {
   virtual void cancel() = 0;
   virtual std::string causeOfLoss() { return "the connection is closed"; }
 
-  bool await(Patience patience = {}) {
+  bool await(const Impatience& impatience = {}) {
     void* tag = nullptr;
     bool isWell = false;
-    const Clock::time_point deadline =
-        patience ? Clock::now() + *patience : Clock::time_point::max();
-    if (queue_->AsyncNext(&tag, &isWell, deadline) == grpc::CompletionQueue::TIMEOUT) {
+    while (queue_->AsyncNext(&tag, &isWell, Clock::now() + kPatience) ==
+           grpc::CompletionQueue::TIMEOUT) {
+      if (!impatience || !impatience()) continue;
       cancel();
       queue_->Next(&tag, &isWell);
       return false;
@@ -125,7 +123,7 @@ class ClientLink final : public StreamLink<grpc::GenericClientAsyncReaderWriter>
 
   void start() {
     call_->StartCall(this);
-    if (!await(kGreetingTime)) throw Error(ErrorKind::System, "it does not answer");
+    if (!await([] { return true; })) throw Error(ErrorKind::System, "it does not answer");
   }
 
  private:

@@ -1,5 +1,9 @@
 #include "executive/remote/memory.h"
 
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <cstring>
 
 #include "executive/remote/encoding.h"
@@ -25,6 +29,9 @@ Address addressOf(const void* pointer) { return reinterpret_cast<Address>(pointe
 }  // namespace
 
 void Memory::map(const Allocation& allocation) {
+  require(allocation.bytes <= connection_.properties().memoryBytes - usedBytes_,
+          executive::Status::OutOfMemory);
+  usedBytes_ += allocation.bytes;
   if (allocation.isHostVisible()) {
     const std::span host(reinterpret_cast<std::byte*>(allocation.address), allocation.bytes);
     const std::lock_guard lock(mirrorsMutex_);
@@ -33,9 +40,6 @@ void Memory::map(const Allocation& allocation) {
     return;
   }
   const std::lock_guard lock(distantMutex_);
-  require(allocation.bytes <= connection_.properties().memoryBytes - distantBytes_,
-          executive::Status::OutOfMemory);
-  distantBytes_ += allocation.bytes;
   distant_.emplace(allocation.address, allocation);
   wire::Command command;
   encode(allocation.address, allocation.bytes, *command.mutable_map());
@@ -47,11 +51,13 @@ void Memory::unmap(const Allocation& allocation) {
     const std::lock_guard lock(mirrorsMutex_);
     const auto removed = mirrors_.extract(allocation.address);
     hasMirrors_ = !mirrors_.empty();
-    if (!removed || !removed.mapped().isMapped) return;
+    if (!removed) return;
+    usedBytes_ -= allocation.bytes;
+    if (!removed.mapped().isMapped) return;
   } else {
     const std::lock_guard lock(distantMutex_);
     if (distant_.erase(allocation.address) == 0) return;
-    distantBytes_ -= allocation.bytes;
+    usedBytes_ -= allocation.bytes;
   }
   wire::Command command;
   encode(allocation.address, allocation.bytes, *command.mutable_unmap());
@@ -99,6 +105,26 @@ void Memory::copy(void* to, const void* from, std::size_t bytes) {
   }
 }
 
+bool Memory::readRows(const executive::Place& to, const executive::Place& from,
+                      const executive::Extent& extent) {
+  constexpr std::uint64_t kMaxGapBytes = 64 << 10;  // Sent in about the time of a round trip.
+  constexpr std::uint64_t kPieceBytes = 4 << 20;
+  if (!isDistant(reinterpret_cast<void*>(from.address)) ||
+      isDistant(reinterpret_cast<void*>(to.address)) ||
+      from.rowPitch - extent.rowBytes > kMaxGapBytes)
+    return false;
+  std::vector<std::byte> piece;
+  for (std::uint64_t row = 0; row < extent.rows;) {
+    const std::uint64_t rows = std::min(extent.rows - row, kPieceBytes / from.rowPitch + 1);
+    piece.resize((rows - 1) * from.rowPitch + extent.rowBytes);
+    read(piece, from.address + row * from.rowPitch);
+    for (std::uint64_t i = 0; i < rows; ++i, ++row)
+      std::memcpy(reinterpret_cast<void*>(to.address + row * to.rowPitch),
+                  &piece[i * from.rowPitch], extent.rowBytes);
+  }
+  return true;
+}
+
 void Memory::fill(void* to, std::uint8_t value, std::size_t bytes) {
   if (!isDistant(to)) {
     std::memset(to, value, bytes);
@@ -110,18 +136,18 @@ void Memory::fill(void* to, std::uint8_t value, std::size_t bytes) {
   connection_.postData(std::move(command), 0);
 }
 
-// A pointer may be far outside what it is for, so only the start of device memory is harmless.
+// A pointer may be well outside what it is for. But device memory lies further off than that.
 bool Memory::mayReachMirrors(std::span<const Address> words) const {
-  const std::scoped_lock lock(mirrorsMutex_, distantMutex_);
-  return std::ranges::any_of(words, [&](Address word) {
-    const Allocation* holder = atOrBelow(distant_, word);
-    if (holder != nullptr &&
-        (holder->address == word || (holder->isVariable && holder->holds(word))))
-      return false;
-    constexpr std::uint64_t kNear = executive::Arena::kSliceBytes;
+  constexpr std::uint64_t kNear = executive::Arena::kSliceBytes / 2;
+  const auto isNear = [&](Address word) {
     const auto next = mirrors_.lower_bound(word - std::min(word, kNear));
     return next != mirrors_.end() && next->first - std::min(next->first, word) <= kNear;
-  });
+  };
+  const auto isManaged = [](const auto& entry) {
+    return entry.second.allocation.kind == MemoryKind::Managed;
+  };
+  const std::lock_guard lock(mirrorsMutex_);
+  return std::ranges::any_of(words, isNear) || std::ranges::any_of(mirrors_, isManaged);
 }
 
 bool Memory::pointsToPinned(std::span<const Address> words) const {
@@ -136,6 +162,13 @@ bool Memory::pointsToPinned(std::span<const Address> words) const {
 void Memory::sendMirrors(wire::Launch& launch) {
   const std::lock_guard lock(mirrorsMutex_);
   for (auto& [address, each] : mirrors_) {
+    if (const Address offset = address % getpagesize();
+        msync(reinterpret_cast<void*>(address - offset), offset + each.allocation.bytes,
+              MS_ASYNC) != 0)
+      throw Error(ErrorKind::Unsupported,
+                  fmt::format("the memory at {:#x} was freed without cudaHostUnregister, and a "
+                              "remote device needs it",
+                              address));
     encode(address, each.allocation.bytes, *launch.add_watched());
     if (!std::exchange(each.isMapped, true)) {
       wire::Command command;

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "executive/box.h"
 #include "executive/memory.h"
 #include "executive/mirror.h"
 #include "executive/remote/connection.h"
@@ -21,6 +22,9 @@ class Memory {
   void unmap(const executive::Allocation& allocation);
 
   void copy(void* to, const void* from, std::size_t bytes);
+  // Returns whether it was a copy to the host that gains from fewer reads.
+  bool readRows(const executive::Place& to, const executive::Place& from,
+                const executive::Extent& extent);
   void fill(void* to, std::uint8_t value, std::size_t bytes);
 
   bool hasMirrors() const { return hasMirrors_; }
@@ -43,10 +47,10 @@ class Memory {
   void read(std::span<std::byte> bytes, Address from);
 
   Connection& connection_;
+  std::atomic<std::uint64_t> usedBytes_ = 0;  // As the worker counts, once it has all mirrors.
 
   mutable std::mutex distantMutex_;
   std::map<Address, executive::Allocation> distant_;
-  std::uint64_t distantBytes_ = 0;
 
   mutable std::mutex mirrorsMutex_;  // Held while they travel, so that none is freed meanwhile.
   std::map<Address, Mirrored> mirrors_;

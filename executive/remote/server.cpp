@@ -141,8 +141,7 @@ class Server {
                   fmt::format("it has no device {}: the last is {}", number, devices.size() - 1));
     std::unique_ptr<executive::Device> device =
         executive::openDevice(devices[number], configuration_);
-    if (device->ownMemory() != nullptr || device->distant() != nullptr ||
-        device->observer() != nullptr)
+    if (!device->keepsAddresses() || device->distant() != nullptr)
       throw Error(
           ErrorKind::Unsupported,
           fmt::format(
@@ -183,7 +182,7 @@ class Server {
   }
 
   void work(int socket, bool isFull) const {
-    alarm(kGreetingTime.count());
+    alarm(kPatience.count());
     watchForSilence(socket);
     static std::atomic<Link*> accepted = nullptr;
     std::thread(attend, dup(socket), std::cref(accepted)).detach();
@@ -204,7 +203,7 @@ class Server {
       encode(Error(ErrorKind::System, error.what()), *reply.mutable_error());
       reply.mutable_error()->set_is_final(true);
     }
-    alarm(kGreetingTime.count());
+    alarm(kPatience.count());
     try {
       link.send(reply);
     } catch (const Error&) {

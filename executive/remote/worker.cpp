@@ -21,15 +21,6 @@ constexpr std::size_t kMaxMessagesBytes = 1 << 20;
 constexpr std::size_t kComparedBytes = 64 << 10;
 constexpr std::uint64_t kMaxQuestionWords = 16;
 
-// The client is told, and the worker ends.
-struct Breach : std::runtime_error {
-  using runtime_error::runtime_error;
-};
-
-void require(bool isWellFormed) {
-  if (!isWellFormed) throw Breach("a message is malformed");
-}
-
 void noteChanges(std::span<const std::byte> now, std::span<const std::byte> before,
                  wire::Reply& reply) {
   wire::Range* last = nullptr;
@@ -56,7 +47,7 @@ Worker::Worker(Link& link, executive::Device& device, std::uint64_t memoryBytes)
 }
 
 void Worker::serve() {
-  while (true) require(!takeBatch());
+  while (true) requireWellFormed(!takeBatch());
 }
 
 std::optional<executive::GridRuntime::Answer> Worker::takeBatch() {
@@ -106,21 +97,23 @@ void Worker::perform(const wire::Command& command, wire::Reply& reply) {
       return kernel.code->prepare(described);
     }
     case wire::Command::kLaunch: return launch(command.launch(), reply);
-    default: require(false);
+    default: requireWellFormed(false);
   }
 }
 
 void Worker::map(const wire::Range& range) {
   const std::lock_guard lock(memoryMutex_);
-  require(range.bytes() != 0 && !allocations_.contains(range.address()));
+  requireWellFormed(range.bytes() != 0 && !allocations_.contains(range.address()));
   if (range.bytes() > memoryBytes_ - usedBytes_)
-    throw Breach(
+    throw Error(
+        ErrorKind::OutOfResources,
         fmt::format("the program needs more than the {} MiB that the server grants a client, "
                     "with its pinned and managed memory",
                     memoryBytes_ >> 20));
   if (!pages_.add(range.address(), range.bytes()))
-    throw Breach(fmt::format("the server cannot have memory at {:#x}, as the program does",
-                             range.address()));
+    throw Error(ErrorKind::OutOfResources,
+                fmt::format("the server cannot have memory at {:#x}, as the program does",
+                            range.address()));
   usedBytes_ += range.bytes();
   allocations_[range.address()] = range.bytes();
 }
@@ -128,7 +121,7 @@ void Worker::map(const wire::Range& range) {
 void Worker::unmap(const wire::Range& range) {
   const std::lock_guard lock(memoryMutex_);
   const auto removed = allocations_.extract(range.address());
-  require(!removed.empty());
+  requireWellFormed(!removed.empty());
   usedBytes_ -= removed.mapped();
   pages_.remove(range.address(), removed.mapped());
 }
@@ -142,7 +135,7 @@ bool Worker::isAllocated(Address address, std::uint64_t bytes) const {
 }
 
 std::span<std::byte> Worker::bytesOf(Address address, std::uint64_t bytes) const {
-  require(isAllocated(address, bytes));
+  requireWellFormed(isAllocated(address, bytes));
   return {reinterpret_cast<std::byte*>(address), bytes};
 }
 
@@ -155,7 +148,7 @@ void Worker::write(const wire::Command::Write& write) {
     link_.receiveBytes(to);
     return;
   }
-  require(write.data().size() == to.size());
+  requireWellFormed(write.data().size() == to.size());
   std::memcpy(to.data(), write.data().data(), to.size());
 }
 
@@ -171,7 +164,7 @@ void Worker::load(const wire::Image& image, wire::Reply& reply) {
 
 std::pair<Worker::Loaded, executive::Launch> Worker::find(const wire::Launch& message) {
   const auto kernel = kernels_.find(message.kernel());
-  require(kernel != kernels_.end());
+  requireWellFormed(kernel != kernels_.end());
   executive::Launch described = decode(message);
   described.host = this;
   described.runtime = this;
@@ -179,10 +172,10 @@ std::pair<Worker::Loaded, executive::Launch> Worker::find(const wire::Launch& me
 }
 
 void Worker::launch(const wire::Launch& message, wire::Reply& reply) {
-  require(!isAsking_);
+  requireWellFormed(!isAsking_);
   if (reply.has_fault()) return;
   auto [kernel, described] = find(message);
-  require(described.parameters.size() >= kernel.parameterBytes);
+  requireWellFormed(described.parameters.size() >= kernel.parameterBytes);
   std::uint64_t serialBlocks = 0;
   described.serialBlocks = &serialBlocks;
   // Another stream may have freed one since the client looked.

@@ -7,6 +7,7 @@
 #include "executive/reports.h"
 #include "executive/status.h"
 #include "ocelot/config/configuration.h"
+#include "transforms/habits.h"
 
 namespace ocelot::executive {
 namespace {
@@ -33,6 +34,8 @@ class SwitchingDevice::MovingKernel final : public Kernel {
     const std::shared_lock stays(owner_.moveMutex_);
     loadOn(owner_.current());
     resources_ = code().resources();
+    if (!owner_.balanced_.empty() && transforms::Habits(image_.module).mayWait)
+      owner_.hasWaitingKernel_ = true;
     const std::lock_guard lock(owner_.kernelsMutex_);
     owner_.kernels_.insert(this);
   }
@@ -76,10 +79,6 @@ class SwitchingDevice::MovingKernel final : public Kernel {
   KernelResources resources_;
 };
 
-bool SwitchingDevice::suits(Device& device) {
-  return device.ownMemory() == nullptr && device.observer() == nullptr;
-}
-
 SwitchingDevice::SwitchingDevice(const std::string& name, std::unique_ptr<Device> first,
                                  Opener opener, const Configuration& configuration)
     : opener_(std::move(opener)),
@@ -102,6 +101,11 @@ std::unique_ptr<Kernel> SwitchingDevice::load(KernelImage image) {
 void SwitchingDevice::copy(void* to, const void* from, std::size_t bytes) {
   const std::shared_lock stays(moveMutex_);
   current().copy(to, from, bytes);
+}
+
+bool SwitchingDevice::copyRows(const Place& to, const Place& from, const Extent& extent) {
+  const std::shared_lock stays(moveMutex_);
+  return current().copyRows(to, from, extent);
 }
 
 void SwitchingDevice::fill(void* to, std::uint8_t value, std::size_t bytes) {
@@ -137,7 +141,8 @@ void SwitchingDevice::move(const std::string& name) try {
   if (!opened) opened = opener_(name);
   Device& from = current();
   Device& to = *opened;
-  if (!suits(to)) throw Error(ErrorKind::Unsupported, "that device cannot keep its addresses");
+  if (!to.keepsAddresses())
+    throw Error(ErrorKind::Unsupported, "that device cannot keep its addresses");
   {
     const std::lock_guard lock(kernelsMutex_);
     for (MovingKernel* kernel : kernels_) kernel->loadOn(to);
@@ -180,13 +185,21 @@ void SwitchingDevice::moveMemory(Device& from, Device& to) {
   if (Distant* away = to.distant()) away->settle();
 }
 
-// It never waits for another kernel, which might be waiting for the one about to start.
 void SwitchingDevice::balance() {
   const std::lock_guard balancing(balancerMutex_);
+  // Remote and OpenCL devices run one kernel at a time, so a wait might never end there.
+  const auto isUnfit = [&](const std::string& name) {
+    return hasWaitingKernel_ && name != balanced_[0] && isFamily(splitDeviceName(name).family);
+  };
+  if (isUnfit(balanced_[balancer_.wanted()])) balancer_.staysOn(0);
   const std::string& wanted = balanced_[balancer_.wanted()];
   if (wanted == currentName()) return;
-  const std::unique_lock lock(moveMutex_, std::try_to_lock);
-  if (!lock) return;
+  // Elsewhere, a running kernel might be waiting for the one about to start.
+  std::unique_lock lock(moveMutex_, std::defer_lock);
+  if (isUnfit(currentName()))
+    lock.lock();
+  else if (!lock.try_lock())
+    return;
   const Clock::time_point start = Clock::now();
   try {
     move(wanted);

@@ -15,9 +15,6 @@ class SwitchingDevice final : public Device, Distant {
  public:
   using Opener = std::function<std::unique_ptr<Device>(const std::string& name)>;
 
-  // Whether a program can move to it and from it.
-  static bool suits(Device& device);
-
   // `first` is the open device of that name.
   SwitchingDevice(const std::string& name, std::unique_ptr<Device> first, Opener opener,
                   const Configuration& configuration);
@@ -29,6 +26,7 @@ class SwitchingDevice final : public Device, Distant {
   const DeviceProperties& properties() const override { return current().properties(); }
   std::unique_ptr<Kernel> load(KernelImage image) override;
   void copy(void* to, const void* from, std::size_t bytes) override;
+  bool copyRows(const Place& to, const Place& from, const Extent& extent) override;
   void fill(void* to, std::uint8_t value, std::size_t bytes) override;
   bool keepsTallies() const override { return keepsTallies_; }
   Distant* distant() override { return mayBeDistant_ ? this : nullptr; }
@@ -61,6 +59,7 @@ class SwitchingDevice final : public Device, Distant {
   std::map<Address, Allocation> allocations_;  // Only if it may be distant.
 
   std::vector<std::string> balanced_;  // Empty without balancing.
+  std::atomic<bool> hasWaitingKernel_ = false;
   std::mutex balancerMutex_;
   Balancer balancer_;
 };

@@ -13,6 +13,7 @@
 // RUN: %{nvidia} ocelot replay saved/check1.trace | FileCheck "%s" --check-prefix=SAME
 // SAME: 'walk(Node*, int*)' leaves memory as it did on llvm
 
+// RUN: ocelot replay saved/check4.trace
 // RUN: not ocelot replay saved/check2.trace | FileCheck "%s" --check-prefix=OTHER
 // OTHER: leaves other memory than it did
 // OTHER-NEXT: of the 8 bytes at {{.*}} differ. The word at offset 0, in 'stamp', was
@@ -45,6 +46,8 @@ __global__ void walk(Node* node, int* total) {
   for (; node != nullptr; node = node->next) *total += factor * node->value++;
   ++calls;
 }
+__device__ void* block;
+__global__ void allocate() { block = malloc(8); }
 __global__ void note() { stamp = clock64(); }
 __global__ void overrun(int* total) { total[threadIdx.x] = 0; }
 
@@ -64,4 +67,5 @@ int main() {
   OK(cudaDeviceSynchronize());
   EXPECT_EQ(*total, 27);
   overrun<<<1, 2>>>(total);
+  allocate<<<1, 1>>>();
 }

@@ -8,7 +8,7 @@
 // CHECK: on 1: 9
 // CHECK: on 2: 27
 // CHECK: kernel 'stray(int*)' failed
-// CHECK: {{^ +}}3 {{.*}} scale
+// CHECK-COUNT-3: 1 32768 scale
 #include <vector>
 
 #include "../cuda/Inputs/check.h"

@@ -104,6 +104,11 @@ std::string OperationPrinter::assign(const Operand& result, Type type,
                      convertsItself ? value : reinterpret(value, type, stored));
 }
 
+std::string OperationPrinter::readOpaquely(const Operand& operand, Type type) const {
+  if (!operand.isRegister() || type == Type::Pred || isFloatInC(type)) return read(operand, type);
+  return fmt::format("({})opaque({})", typeInC(type), read(operand, type));
+}
+
 std::string OperationPrinter::integerValue(const Instruction& operation) {
   const Type type = operation.type();
   const auto exact = [&](std::size_t index) { return read(operation.sources[index], type); };
@@ -124,7 +129,9 @@ std::string OperationPrinter::integerValue(const Instruction& operation) {
     case Opcode::Shr: return shiftValue(operation);
     case Opcode::Min:
     case Opcode::Max:
-      return fmt::format("{}({}, {})", ir::spelling(operation.opcode), exact(0), exact(1));
+      return fmt::format("{}({}, {})", ir::spelling(operation.opcode),
+                         readOpaquely(operation.sources[0], type),
+                         readOpaquely(operation.sources[1], type));
     case Opcode::Div:
     case Opcode::Rem:
       if (const Operand& divisor = operation.sources[1];
@@ -322,11 +329,12 @@ std::string OperationPrinter::print(const Instruction& operation) {
       // Both only move bits, so the result's own type spares conversions.
       const Type type = storageOf(kernel_.variables[operation.results[0].id]);
       if (sources[0].isSpecial()) return yields(spellSpecial(sources[0].special()));
-      return assign(operation.results[0], type,
-                    operation.opcode == Opcode::Mov
-                        ? read(sources[0], type)
-                        : fmt::format("{} ? {} : {}", read(sources[2], Type::Pred),
-                                      read(sources[0], type), read(sources[1], type)));
+      return assign(
+          operation.results[0], type,
+          operation.opcode == Opcode::Mov
+              ? read(sources[0], type)
+              : fmt::format("{} ? {} : {}", read(sources[2], Type::Pred),
+                            readOpaquely(sources[0], type), readOpaquely(sources[1], type)));
     }
     default:
       return yields(isFloatInC(operation.type()) ? floatValue(operation) : integerValue(operation));

@@ -30,6 +30,8 @@ class OperationPrinter {
 
  private:
   std::string read(const ir::Operand& operand, ir::Type type) const;
+  // For what may become an integer minimum or maximum. See `opaque` in prelude/core.cl.
+  std::string readOpaquely(const ir::Operand& operand, ir::Type type) const;
   std::string assign(const ir::Operand& result, ir::Type type, const std::string& value) const;
 
   std::string integerValue(const ir::Instruction& operation);

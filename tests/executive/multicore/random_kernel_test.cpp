@@ -246,6 +246,14 @@ TEST(RareKernels, WorkAfterSkippedBarriers) {
       "");
 }
 
+// Intel's compiler gets a maximum in the first wrong, and crashes on the second.
+TEST(RareKernels, ComplementsAndInlinedRounds) {
+  const Configuration configuration = opencl({});
+  const auto device = executive::openDevice("opencl", configuration);
+  for (const int seed : {21713, 21966})
+    EXPECT_EQ(disagreement(*device, generateKernel(seed), false), "");
+}
+
 INSTANTIATE_TEST_SUITE_P(OpenCl, RandomKernels,
                          ::testing::Values(Setting{"Default", 20, opencl({})}),
                          ::testing::PrintToStringParamName());

@@ -24,12 +24,20 @@ int main(int, char** argv) {
     void* more = nullptr;
     FAILS(cudaMalloc(&more, 64 << 20), cudaErrorMemoryAllocation);
     OK(cudaMalloc(&more, 32 << 20));
+    FAILS(cudaMallocHost(&more, 32 << 20), cudaErrorMemoryAllocation);
   }
   if (deed == "endless") spin<<<1, 1>>>(cells + 100);
   if (deed == "flag") {
     OK(cudaMallocHost(&cells, sizeof(int)));
     *cells = 0;
     spin<<<1, 1>>>(cells);
+  }
+  if (deed == "streams") {
+    cudaStream_t other;
+    OK(cudaStreamCreateWithFlags(&other, cudaStreamNonBlocking));
+    spin<<<1, 1>>>(cells + 100);
+    usleep(1000000);
+    OK(cudaMemsetAsync(cells + 100, 1, sizeof(int), other));
   }
   std::puts("ready");
   std::fflush(stdout);

@@ -108,9 +108,10 @@ def stalls(directory):
     frozen = started("endless")
     os.kill(workers(server)[0], signal.SIGSTOP)
     patient, idle, flag = started("endless"), started("idle"), started("flag")
+    streams = started("streams")
     expect(frozen, "is lost", "cudaErrorLaunchFailure")
     expect(flag, "seems to wait for the host")
-    time.sleep(3)
+    expect(streams, "or for another stream")
     assert patient.poll() is None, "a long kernel was taken for a lost server"
     expect(idle, "cudaSuccess")
 

@@ -24,13 +24,17 @@
 #define fma_double __builtin_fma
 #define sqrt_double __builtin_sqrt
 // It also takes it that an index does not wrap within a vector, unless a 0 hides its stride.
+// And it gets the minimum or maximum of a complement wrong, such as that of n - 1 - i.
 #define opaque(index) ((index) ^ dynamic_smem_size >> 31)
+// It may crash on the whole of a kernel that runs in rounds.
+#define NOT_INLINED __attribute__((noinline))
 #define VECTORIZED __attribute__((intel_vec_len_hint(VECTOR_LANES)))
 #else
 #define fma_float fma
 #define fma_double fma
 #define sqrt_double sqrt
 #define opaque(index) (index)
+#define NOT_INLINED
 #define VECTORIZED
 #endif
 // Its vectorizer gets a kernel that runs in rounds wrong. A standard hint turns that off.

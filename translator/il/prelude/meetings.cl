@@ -110,7 +110,7 @@ static uint complete_collectives(local Seat* seats, uint waiting, uint living) {
   return released;
 }
 
-static void serve_warp(local Seat* seats, uint lanes, local Warp* warp) {
+NOT_INLINED static void serve_warp(local Seat* seats, uint lanes, local Warp* warp) {
   uint living = 0, spinning = 0, syncing = 0, arriving = 0, converging = 0, collecting = 0;
   uint idle = 0, votes = 0, earliest = UINT_MAX, key = 0, numbers = 0;
   FOR_EACH_LANE(lane, lanes) {
@@ -164,7 +164,7 @@ static void complete_if_due(local Table* table, local Barrier* meeting, uint liv
   *meeting = (Barrier){0, 0, 0, 0};
 }
 
-static void serve_block(local Table* table, uint warps, global uint* reports) {
+NOT_INLINED static void serve_block(local Table* table, uint warps, global uint* reports) {
   uint living = 0, activity = 0, moves = 0, living_threads = 0;
   for (uint i = 0; i < warps; ++i) living |= (uint)(table->warps[i].living != 0) << i;
   for (uint i = 0; i < warps; ++i) {
