@@ -1,0 +1,121 @@
+// A warp scans a tile, 32 elements at a time. With several tiles, a first kernel finds the total of
+// each, and the scan of those is what each tile starts from. No block waits for another, so every
+// device can run this, and operands are never reordered.
+#include "pvtol/kernels/kernels.h"
+#include "pvtol/kernels/sweep.h"
+
+namespace pvtol::detail {
+namespace {
+
+constexpr int kLanes = 32;
+constexpr std::int64_t kTile = 16384;
+
+class WarpScan {
+ public:
+  WarpScan(Call& call, const Node& node)
+      : type_(call.fixed(node.type)),
+        lines_(call, node.shape, node.axis),
+        read_(call.read(node.operands[0], Reading::InPlace)),
+        operation_(call.read(node.operands[1])) {}
+
+  const Lines& lines() const { return lines_; }
+
+  // Visits each element of the block's tile with the scan up to it, and up to the one before. `carry`
+  // is what precedes the tile if the tile starts after `origin`, and ends as the total.
+  template <class Visit>
+  void run(Writer& writer, const Value& origin, const Value& end, const Accumulator& carry,
+           const Visit& visit) const {
+    const Value lane = threadIndex(writer);
+    writer.loopAtLeastOnce(blockIndex(writer, 0) * kTile, end, kLanes, [&](const Value& first) {
+      const Value isInside = first + wide(lane) < end;
+      const Position at = lines_.at(writer, first + wide(lane));
+      Number sum = readIf(isInside, type_, read_, at);
+      for (int distance = 1; distance < kLanes; distance *= 2)
+        sum = select(lane < distance, sum,
+                     operation_(writer, {}, shuffle(sum, ir::Mod::Up, distance), sum));
+      const Number before = carry.get();
+      sum = select(first > origin, operation_(writer, {}, before, sum), sum);
+      carry.set(shuffle(sum, ir::Mod::Idx, kLanes - 1));
+      visit(isInside, at, sum, before);
+    });
+  }
+
+ private:
+  const Element type_;
+  const Lines lines_;
+  const Formula read_;
+  const Formula operation_;
+};
+
+// Of each tile but the last.
+Array totalsOfTiles(Plan& plan, const Node& node, std::int64_t count) {
+  Array totals = temporary(node.type, withExtent(node.shape, node.axis, count), node.axis);
+  Call call(plan, "scan_totals");
+  const WarpScan scan(call, node);
+  const Formula write = call.write(Sink::into(totals));
+  call.launch(scan.lines().grid(count), {kLanes, 1, 1}, 0, [&](Writer& writer) {
+    const Value start = blockIndex(writer, 0) * kTile;
+    const Accumulator total(node.type, zeroOf(writer, node.type));
+    scan.run(writer, start, start + kTile, total, [](const auto&...) {});
+    writer.when(equal(threadIndex(writer), 0), [&] {
+      write(writer, scan.lines().at(writer, blockIndex(writer, 0)), total.get());
+    });
+  });
+  return totals;
+}
+
+// Across contiguous lines, a thread scans each.
+void planScanAcross(Plan& plan, const Sink& sink) {
+  const Node& node = *sink.producer;
+  Call call(plan, "scan_across");
+  const Element type = call.fixed(node.type);
+  const int axis = call.fixed(node.axis);
+  const bool isExclusive = call.fixed(node.variant) != 0;
+  const Formula read = call.read(node.operands[0], Reading::InPlace);
+  const Formula operation = call.read(node.operands[1]);
+  const Formula write = call.write(sink);
+  const Slot extent = call.argument(node.shape[axis]);
+  sweep(call, withExtent(node.shape, axis, 1), node.fastAxis, [&](Writer& writer, const Position& at) {
+    const Accumulator sum(type, zeroOf(writer, type));
+    writer.loopAtLeastOnce(0, extent(writer), 1, [&](const Value& index) {
+      const Number before = sum.get();
+      const Number value = read(writer, moved(at, axis, index));
+      sum.set(select(index > 0, operation(writer, {}, before, value), value));
+      write(writer, moved(at, axis, index), isExclusive ? before : sum.get());
+    });
+  });
+}
+
+}  // namespace
+
+void planScan(Plan& plan, const Sink& sink) {
+  const Node& node = *sink.producer;
+  if (node.fastAxis != node.axis && node.shape[node.fastAxis] >= kLanes / 2)
+    return planScanAcross(plan, sink);
+
+  const std::int64_t tiles = divideUp(node.shape[node.axis], kTile);
+  Call call(plan, "scan");
+  const bool hasTiles = call.fixed(tiles > 1);
+  const bool isExclusive = call.fixed(node.variant) != 0;
+  const Formula carries =
+      hasTiles ? call.read(scan(load(totalsOfTiles(plan, node, tiles - 1)), node.axis,
+                                node.operands[1], false))
+               : Formula();
+  const WarpScan scan(call, node);
+  const Formula write = call.write(sink);
+  const Slot extent = call.argument(node.shape[node.axis]);
+  call.launch(scan.lines().grid(tiles), {kLanes, 1, 1}, 0, [&](Writer& writer) {
+    const Value tile = blockIndex(writer, 0);
+    const Accumulator carry(
+        node.type, hasTiles ? readIf(tile > 0, node.type, carries, scan.lines().at(writer, tile - 1))
+                            : zeroOf(writer, node.type));
+    scan.run(writer, 0, min(tile * kTile + kTile, extent(writer)), carry,
+             [&](const Value& isInside, const Position& at, Number sum, const Number& before) {
+               if (isExclusive)
+                 sum = select(threadIndex(writer) < 1, before, shuffle(sum, ir::Mod::Up, 1));
+               writer.when(isInside, [&] { write(writer, at, sum); });
+             });
+  });
+}
+
+}  // namespace pvtol::detail
