@@ -84,6 +84,7 @@ class Expr {
     for (int axis = 0; axis < Rank; ++axis) part = detail::section(part, axis, domain[axis]);
     return Expr(part);
   }
+  auto operator()(std::integral auto index) const requires(Rank == 1) { return slice(0, index); }
   auto row(index_type index) const requires(Rank == 2) { return slice(0, index); }
   auto col(index_type index) const requires(Rank == 2) { return slice(1, index); }
   auto slice(dimension_type axis, index_type index) const requires(Rank > 0) {

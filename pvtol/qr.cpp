@@ -18,26 +18,26 @@ Term reflectorOf(const Term& x) {
   const Term zero = constant(0, real);
   const Term one = constant(1, real);
   const auto over = [&](const Term& a, const Term& b) { return a / cast(b, a->type); };
-  const auto nonzero = [&](const Term& a) { return choose(apply(Op::Equal, a, zero), one, a); };
+  const auto nonzero = [&](const Term& a) { return choose(perform(Op::Equal, a, zero), one, a); };
 
   // Scaled first, since its squares might overflow or vanish.
-  const Term larger = apply(Op::Max, input(real, kLeftInput), input(real, kRightInput));
-  const Term largest = reduce(apply(Op::Abs, x), kAllAxes, larger, {});
+  const Term larger = perform(Op::Max, input(real, kLeftInput), input(real, kRightInput));
+  const Term largest = reduce(perform(Op::Abs, x), kAllAxes, larger, {});
   const Term scaled = over(x, nonzero(largest));
-  const Term squares = apply(Op::Real, scaled * apply(Op::Conj, scaled));
-  const Term norm = apply(Op::Sqrt, reduce(squares, kAllAxes, addition(real), {}));
+  const Term squares = perform(Op::Real, scaled * perform(Op::Conj, scaled));
+  const Term norm = perform(Op::Sqrt, reduce(squares, kAllAxes, addition(real), {}));
 
   const Term head = slice(scaled, 0, 0);
-  const Term headSize = apply(Op::Abs, head);
-  const Term phase = choose(apply(Op::Equal, headSize, zero), cast(one, x->type), over(head, headSize));
-  const Term isHead = apply(Op::Equal, indexAlong(x->shape, 0), constant(0));
+  const Term headSize = perform(Op::Abs, head);
+  const Term phase = choose(perform(Op::Equal, headSize, zero), cast(one, x->type), over(head, headSize));
+  const Term isHead = perform(Op::Equal, indexAlong(x->shape, 0), constant(0));
   const Term direction = choose(isHead, scaled + phase * cast(norm, x->type), scaled);
-  return over(direction, nonzero(apply(Op::Sqrt, norm * (norm + headSize))));
+  return over(direction, nonzero(perform(Op::Sqrt, norm * (norm + headSize))));
 }
 
 void reflect(const Array& matrix, const Array& reflector) {
   const Term v = load(reflector);
-  const Term weights = product(apply(Op::Conj, v), load(matrix));
+  const Term weights = product(perform(Op::Conj, v), load(matrix));
   assign(matrix, load(matrix) - spread(v, matrix.shape, {0}) * spread(weights, matrix.shape, {1}));
 }
 
@@ -55,7 +55,7 @@ void factorQr(const Array& q, const Array& r, const Term& matrix) {
     reflect(tail(work, j), reflector(j));
   }
   const auto compareIndices = [](Op op, const Shape& shape) {
-    return apply(op, indexAlong(shape, 0), indexAlong(shape, 1));
+    return perform(op, indexAlong(shape, 0), indexAlong(shape, 1));
   };
   assign(r, choose(compareIndices(Op::LessOrEqual, r.shape), load(section(work, 0, count)),
                    constant(0, r.type)));

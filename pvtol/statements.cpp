@@ -79,12 +79,12 @@ std::int64_t compact(const Array& target, const Term& values, const Term& flags)
   if (shape.size() == 0) return 0;
   const Term isKept = withUserKernels(flags);
   const Term counted = countUpTo(isKept);
-  const Term fits = apply(Op::LessOrEqual, counted, size(target.shape[0]));
-  const Term isLast = apply(Op::Equal, indexAlong(shape, 0), size(shape[0] - 1));
+  const Term fits = perform(Op::LessOrEqual, counted, size(target.shape[0]));
+  const Term isLast = perform(Op::Equal, indexAlong(shape, 0), size(shape[0] - 1));
   const Array total = temporary(Element::S64, shapeOf(1));
   Plan plan;
   plan.store({shape,
-              {{target, withUserKernels(values), {counted - constant(1)}, apply(Op::And, isKept, fits)},
+              {{target, withUserKernels(values), {counted - constant(1)}, perform(Op::And, isKept, fits)},
                {total, counted, {constant(0)}, isLast}}});
   plan.run();
   std::int64_t count = 0;

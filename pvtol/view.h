@@ -91,6 +91,7 @@ class View {
     detail::download(at(indices...), &value, kType, 1);
     return value;
   }
+  operator T() const requires(Rank == 0) { return get(); }
   void put(const T& value) requires(Rank == 0) { write(at(), value); }
   void put(index_type i, const T& value) requires(Rank == 1) { write(at(i), value); }
   void put(index_type i, index_type j, const T& value) requires(Rank == 2) {
@@ -126,8 +127,11 @@ class View {
   }
 
   // Subviews share the elements.
-  template <std::same_as<Domain<Rank>> D = Domain<Rank>>
-  View operator()(const D& domain) const {
+  template <std::integral... Indices>
+  View<T, 0> operator()(Indices... indices) const requires(sizeof...(Indices) == Rank) {
+    return View<T, 0>(at(indices...));
+  }
+  View operator()(const Domain<Rank>& domain) const {
     detail::Array part = array_;
     for (int axis = 0; axis < Rank; ++axis) part = detail::section(part, axis, domain[axis]);
     return View(part);

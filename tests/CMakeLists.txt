@@ -26,6 +26,7 @@ add_library(example_plugin OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/example
 target_include_directories(example_plugin PRIVATE ${PROJECT_BINARY_DIR}/include)
 ocelot_unit_tests(executive)
 target_sources(executive_tests PRIVATE ${PROJECT_SOURCE_DIR}/executive/check/knowledge.cpp)
+add_subdirectory(pvtol)
 ocelot_unit_tests(api)
 set_tests_properties(api_units PROPERTIES ENVIRONMENT OCELOT_DEVICE=emulated)
 if(OCELOT_WITH_LLVM)

@@ -191,13 +191,13 @@ Term window(const Term& term, const Shape& shape, const Coordinates& offsets, Bo
     if (boundary == Boundary::wrap) {
       const Term end = size(extent);
       index = index + size((offsets[axis] % extent + extent) % extent);
-      index = choose(apply(Op::Less, index, end), index, index - end);
+      index = choose(perform(Op::Less, index, end), index, index - end);
       continue;
     }
     const Term moved = index + size(std::clamp(offsets[axis], -shape[axis], extent));
-    index = apply(Op::Min, apply(Op::Max, moved, constant(0)), size(extent - 1));
-    const Term stayed = apply(Op::Equal, index, moved);
-    isInside = isInside ? apply(Op::And, isInside, stayed) : stayed;
+    index = perform(Op::Min, perform(Op::Max, moved, constant(0)), size(extent - 1));
+    const Term stayed = perform(Op::Equal, index, moved);
+    isInside = isInside ? perform(Op::And, isInside, stayed) : stayed;
   }
   const Term value = at(term, shape, std::move(indices));
   return boundary == Boundary::zero && isInside ? choose(isInside, value, zero) : value;

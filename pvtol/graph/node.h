@@ -64,16 +64,16 @@ Term partialFft(const Term& term, int axis, Transform kind, std::int64_t kept);
 // The operation of a sum.
 Term addition(Element type);
 
-inline Term apply(Op op, const Term& a) { return elementwise(op, {a}); }
-inline Term apply(Op op, const Term& a, const Term& b) { return elementwise(op, {a, b}); }
+inline Term perform(Op op, const Term& a) { return elementwise(op, {a}); }
+inline Term perform(Op op, const Term& a, const Term& b) { return elementwise(op, {a, b}); }
 inline Term choose(const Term& condition, const Term& a, const Term& b) {
   return elementwise(Op::Select, {condition, a, b});
 }
-inline Term operator+(const Term& a, const Term& b) { return apply(Op::Add, a, b); }
-inline Term operator-(const Term& a, const Term& b) { return apply(Op::Sub, a, b); }
-inline Term operator*(const Term& a, const Term& b) { return apply(Op::Mul, a, b); }
-inline Term operator/(const Term& a, const Term& b) { return apply(Op::Div, a, b); }
-inline Term operator%(const Term& a, const Term& b) { return apply(Op::Rem, a, b); }
+inline Term operator+(const Term& a, const Term& b) { return perform(Op::Add, a, b); }
+inline Term operator-(const Term& a, const Term& b) { return perform(Op::Sub, a, b); }
+inline Term operator*(const Term& a, const Term& b) { return perform(Op::Mul, a, b); }
+inline Term operator/(const Term& a, const Term& b) { return perform(Op::Div, a, b); }
+inline Term operator%(const Term& a, const Term& b) { return perform(Op::Rem, a, b); }
 
 // Refuses two shapes that differ, unless one has rank 0. Returns the other.
 const Shape& commonShape(const Shape& a, const Shape& b);

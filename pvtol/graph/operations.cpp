@@ -68,9 +68,9 @@ Term locate(const Term& term, int axis, const Term& extreme) {
     wanted = spread(extreme, shape, {axis == 0 ? 1 : 0, axis <= 1 ? 2 : 1});
   }
   // The extreme is a NaN only if all the elements are.
-  const Term isIt = apply(Op::Or, apply(Op::Equal, term, wanted), apply(Op::Unequal, wanted, wanted));
+  const Term isIt = perform(Op::Or, perform(Op::Equal, term, wanted), perform(Op::Unequal, wanted, wanted));
   const Term earlier =
-      apply(Op::Min, input(Element::S64, kLeftInput), input(Element::S64, kRightInput));
+      perform(Op::Min, input(Element::S64, kLeftInput), input(Element::S64, kRightInput));
   return reduce(choose(isIt, position, constant(std::numeric_limits<std::int64_t>::max())), axis,
                 earlier, {});
 }
@@ -119,9 +119,9 @@ Term realInverseFft(const Term& half, int axis, std::int64_t length) {
            spell(shape));
   const Term index = indexAlong(shape, axis);
   const Term mirrored = size(length) - index;
-  const Term value = along(half, axis, apply(Op::Min, index, mirrored));
-  const Term whole = choose(apply(Op::Less, mirrored, index), apply(Op::Conj, value), value);
-  return apply(Op::Real, fft(whole, axis, true));
+  const Term value = along(half, axis, perform(Op::Min, index, mirrored));
+  const Term whole = choose(perform(Op::Less, mirrored, index), perform(Op::Conj, value), value);
+  return perform(Op::Real, fft(whole, axis, true));
 }
 
 Term filter(const Term& taps, const Term& signal) {

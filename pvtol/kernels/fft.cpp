@@ -230,7 +230,7 @@ void planPasses(Plan& plan, const Sink& sink, const std::vector<int>& radices, i
         if (number < 2) part = temporary(realOf(node.type), shape, fastAxis);
         writes.push_back(call.write(Sink::into(part)));
       }
-      source = apply(Op::Complex, load(parts[0]), load(parts[1]));
+      source = perform(Op::Complex, load(parts[0]), load(parts[1]));
     }
     const bool isSingle = pass.butterflies() == 1 && fastAxis == axis;
     sweep(call, withExtent(shape, axis, pass.butterflies()),
@@ -260,12 +260,12 @@ Term asConvolution(const Node& node) {
   const auto times = [&](const Term& term, const Term& factors) {
     return term * at(factors, term->shape, {indexAlong(term->shape, axis)});
   };
-  const auto orient = [&](const Term& term) { return isInverse(node) ? apply(Op::Conj, term) : term; };
+  const auto orient = [&](const Term& term) { return isInverse(node) ? perform(Op::Conj, term) : term; };
   const Term chirp = load(chirpTable(node.type, n, padded));
   const Term x = times(orient(node.operands[0]), chirp);
   const Term spectrum =
       fft(window(x, withExtent(x->shape, axis, padded), {}, Boundary::zero), axis, false);
-  const Term product = times(spectrum, fft(apply(Op::Conj, chirp), 0, false));
+  const Term product = times(spectrum, fft(perform(Op::Conj, chirp), 0, false));
   const Term result =
       orient(times(partialFft(product, axis, Transform::Inverse, node.shape[axis]), chirp));
   return isInverse(node) ? result / cast(size(n), node.type) : result;

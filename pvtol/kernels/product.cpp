@@ -22,7 +22,7 @@ struct Tile {
 // Past its edges a matrix repeats its last row and column, which reach no result.
 Term padded(const Term& matrix, const Term& row, const Term& column) {
   const auto within = [&](const Term& index, int axis) {
-    return apply(Op::Min, index, size(matrix->shape[axis] - 1));
+    return perform(Op::Min, index, size(matrix->shape[axis] - 1));
   };
   return at(matrix, row->shape, {within(row, 0), within(column, 1)});
 }
@@ -32,8 +32,8 @@ Term packLeft(const Term& left, Tile tile) {
   const Shape shape = shapeOf(divideUp(left->shape[0], tile.rows), divideUp(left->shape[1], kLanes),
                               tile.rows * kLanes);
   const Term inner = indexAlong(shape, 2);
-  return padded(left, indexAlong(shape, 0) * constant(tile.rows) + apply(Op::Shr, inner, constant(4)),
-                indexAlong(shape, 1) * constant(kLanes) + apply(Op::And, inner, constant(kLanes - 1)));
+  return padded(left, indexAlong(shape, 0) * constant(tile.rows) + perform(Op::Shr, inner, constant(4)),
+                indexAlong(shape, 1) * constant(kLanes) + perform(Op::And, inner, constant(kLanes - 1)));
 }
 
 // [panel][k][column]
@@ -42,9 +42,9 @@ Term packRight(const Term& right, Tile tile) {
       shapeOf(divideUp(right->shape[1], tile.columns()), right->shape[0] * tile.columns());
   const Term inner = indexAlong(shape, 1);
   const Term shift = constant(std::countr_zero<unsigned>(tile.columns()));
-  return padded(right, apply(Op::Shr, inner, shift),
+  return padded(right, perform(Op::Shr, inner, shift),
                 indexAlong(shape, 0) * constant(tile.columns()) +
-                    apply(Op::And, inner, constant(tile.columns() - 1)));
+                    perform(Op::And, inner, constant(tile.columns() - 1)));
 }
 
 Term packed(Plan& plan, const Term& panels) {

@@ -57,7 +57,7 @@ void Plan::check(const Term& checked) {
     indexed.extents[axis] = static_cast<std::int64_t>(checked->operands[1 + axis]->bits[0]);
   // As unsigned numbers, negative indices are the largest.
   const Term larger =
-      apply(Op::Max, input(Element::U64, kLeftInput), input(Element::U64, kRightInput));
+      perform(Op::Max, input(Element::U64, kLeftInput), input(Element::U64, kRightInput));
   const Array worst =
       materialize(reduce(cast(checked->operands[0], Element::U64), kAllAxes, larger, {}));
   add([worst, indexed, axis = checked->axis] {
