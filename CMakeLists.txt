@@ -46,6 +46,8 @@ add_subdirectory(pvtol)
 add_subdirectory(cuda)
 add_subdirectory(tools)
 add_subdirectory(benchmarks/emulator EXCLUDE_FROM_ALL)
+add_subdirectory(examples/pvtol)
+include(cmake/Install.cmake)
 
 if(OCELOT_BUILD_TESTS)
   enable_testing()

@@ -43,6 +43,7 @@ endfunction()
 # ocelot_plugin(NAME SOURCE...): lib/ocelot/NAME.so, as the target NAME_device.
 function(ocelot_plugin name)
   add_library(${name}_device MODULE ${ARGN})
+  set_property(GLOBAL APPEND PROPERTY OCELOT_PLUGINS ${name}_device)
   set_target_properties(${name}_device PROPERTIES
     PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/ocelot)
   target_link_libraries(${name}_device PRIVATE ocelot executive_headers keep_statics)
