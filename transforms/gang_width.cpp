@@ -30,6 +30,8 @@ constexpr double kMispredictionCycles = 12;
 constexpr double kAssumedTrips = 8;
 constexpr double kUnevenLoopWaste = 2;  // The longest lane of a chunk, over the average one.
 
+constexpr std::uint64_t kLongStride = 1024;  // In bytes.
+
 constexpr unsigned kMaxJam = 4;
 constexpr std::size_t kLeanLoop = 32;  // In instructions.
 // In instructions times chunks. Past these, more chunks cost compile time and gain nothing.
@@ -131,6 +133,14 @@ class Estimate {
     return value.isRegister() && guesses_[value.id].isVarying();
   }
 
+  // A long stride has a shape, but its lanes are gathered all the same.
+  bool isFarFlung(const ir::Operand& address) const {
+    if (!address.isRegister()) return false;
+    const std::uint64_t spacing =
+        divergence_.algebra(function_.typeOf(address)).spacing(guesses_[address.id]);
+    return isScattered(address) || spacing >= kLongStride;
+  }
+
   bool dependsOnData(Node block) const {
     const std::vector<Instruction>& instructions = function_.blocks[block].instructions;
     const ir::Operand condition = instructions.back().guard;
@@ -170,9 +180,9 @@ class Estimate {
   double vectorCycles(Node id) const {
     const ir::Block& block = function_.blocks[id];
     double cycles = kVectorCycles / layout_.chunk * static_cast<double>(block.instructions.size());
-    const auto room = [&](const ir::Operand& base) { return isScattered(base) ? lowBits(64) : 0; };
+    const auto room = [&](const ir::Operand& base) { return isFarFlung(base) ? lowBits(64) : 0; };
     for (const analysis::AccessGroup& group : analysis::groupAccesses(block, room))
-      if (isScattered(group.lowest->sources[0]))
+      if (isFarFlung(group.lowest->sources[0]))
         cycles += group.lowest->opcode == Opcode::Ld
                       ? kGatheredLaneCycles * std::sqrt(group.elements.size())
                       : kScatteredLaneCycles * static_cast<double>(group.elements.size());
