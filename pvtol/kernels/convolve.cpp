@@ -13,7 +13,6 @@ namespace {
 
 using ir::Type;
 
-constexpr int kLanes = 16;
 constexpr int kTile = 512;
 constexpr int kPiece = 256;        // Of a row of taps.
 constexpr int kTapsTogether = 4;

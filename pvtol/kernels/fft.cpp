@@ -1,6 +1,4 @@
-// Stockham's FFT, which needs no reordering. A pass joins `radix` transforms of length `done`. Its
-// butterfly j reads the elements j + r n / radix, and writes (j - k) radix + k + r done, where
-// k = j % done. So neighbouring threads touch neighbouring elements, but for the first pass's writes.
+// Fourier transforms of any length.
 //
 // A contiguous line that fits shared memory takes one kernel. So does a transform of an elementwise
 // function of a transform, as in a fast convolution: the second uses the radices in reverse, so that
@@ -9,16 +7,13 @@
 #include <bit>
 #include <utility>
 
-#include "pvtol/kernels/butterfly.h"
-#include "pvtol/kernels/fft_tables.h"
+#include "pvtol/kernels/fft_pass.h"
 #include "pvtol/kernels/kernels.h"
-#include "pvtol/kernels/sweep.h"
 
 namespace pvtol::detail {
 namespace {
 
 using ir::Type;
-using Numbers = std::vector<Number>;
 
 constexpr int kMaxRadix = 16;
 constexpr int kMaxThreads = 128;
@@ -33,81 +28,12 @@ std::vector<int> radicesOf(std::int64_t n) {
   const auto take = [&](int radix) {
     for (; n % radix == 0; n /= radix) radices.push_back(radix);
   };
-  take(kMaxRadix);
+  if (n == kMaxRadix || n >= kMaxRadix * kLanes / 2) take(kMaxRadix);  // Else too few threads work.
   const std::ptrdiff_t widest = std::ssize(radices);
   for (const int radix : {8, 12, 10, 4, 6, 2, 9, 3, 5, 7, 11, 13}) take(radix);
   if (widest > 1) std::rotate(radices.begin() + 1, radices.begin() + widest, radices.end());
   return n == 1 ? radices : std::vector<int>();
 }
-
-bool isInverse(const Node& node) { return static_cast<Transform>(node.variant) == Transform::Inverse; }
-std::int64_t lengthOf(const Node& node) { return node.operands[0]->shape[node.axis]; }
-
-class Pass {
- public:
-  Pass(Call& call, const Node& node, std::int64_t done, int radix)
-      : real_(call.fixed(realOf(node.type))),
-        length_(call.fixed(lengthOf(node))),
-        kept_(call.fixed(node.shape[node.axis])),
-        done_(call.fixed(done)),
-        radix_(call.fixed(radix)),
-        isInverse_(call.fixed(isInverse(node))) {
-    if (done != 1) twiddles_ = call.addressOf(twiddleTable(real_, done, radix));
-  }
-
-  int radix() const { return radix_; }
-  std::int64_t done() const { return done_; }
-  std::int64_t butterflies() const { return length_ / radix_; }  // Also how far apart inputs are.
-  bool isFirst() const { return done_ == 1; }
-  bool isLast() const { return done_ == butterflies(); }
-  // Butterfly numbers are unsigned, and may run on through the lines of a block.
-  Value firstOutput(const Value& j) const { return j / done_ * (done_ * radix_) + j % done_; }
-
-  // `read` gets the distance of an input from the first.
-  Numbers run(const Value& j, const std::function<Number(std::int64_t)>& read) const {
-    Numbers values(radix_);
-    for (int r = 0; r < radix_; ++r) {
-      values[r] = read(r * butterflies());
-      if (r != 0 && !isFirst()) values[r] = values[r] * twiddle(j, r);
-    }
-    values = butterfly(std::move(values), isInverse_);
-    if (isLast() && isInverse_)
-      for (Number& value : values)
-        value = value * Number(Value(1.0 / static_cast<double>(length_)).like(value.re));
-    return values;
-  }
-
-  // Of the last pass: calls `write` for each output that is wanted, with its index.
-  void deliver(const Value& j, const Numbers& values,
-               const std::function<void(const Value&, const Number&)>& write) const {
-    for (int r = 0; r < radix_ && r * done_ < kept_; ++r) {
-      const auto store = [&] { write(wide(j) + r * done_, values[r]); };
-      if ((r + 1) * done_ <= kept_)
-        store();
-      else
-        j.writer().when(j < kept_ - r * done_, store);
-    }
-  }
-
- private:
-  Number twiddle(const Value& j, int r) const {
-    const Value index = wide(j % done_) + (r - 1) * 2 * done_;
-    const auto part = [&](std::int64_t offset) {
-      const Value address = twiddles_(j.writer()) + (index + offset) * bytesOf(real_);
-      return loadNumber(ir::Mod::Global, real_, address).re;
-    };
-    const Value re = part(0);
-    return {re, isInverse_ ? -part(done_) : part(done_)};
-  }
-
-  Element real_;
-  std::int64_t length_;
-  std::int64_t kept_;
-  std::int64_t done_;
-  int radix_;
-  bool isInverse_;
-  Slot twiddles_;
-};
 
 class BlockFft {
  public:
@@ -118,7 +44,7 @@ class BlockFft {
         length_(static_cast<int>(lengthOf(node_))),
         order_(call_.fixed(orderFrom(node_.shape.rank, node_.axis))),
         lines_(call_.fixed(node_.shape.rank == 1 ? 1 : std::max<int>(kBlockElements / length_, 1))),
-        threads_(std::min<int>(divideUp(lines_ * length_ / radices[0], 32) * 32, kMaxThreads)),
+        threads_(lines_ * length_ >= kBlockElements / 2 ? kMaxThreads : kMaxThreads / 4),
         buffers_{SharedArray(node_.type, lines_ * length_, sharedBytes_),
                  SharedArray(node_.type, lines_ * length_, sharedBytes_)},
         read_(call_.read((inner ? *inner : node_).operands[0], Reading::InPlace)),
@@ -137,10 +63,10 @@ class BlockFft {
     call_.launch(grid, {static_cast<std::uint32_t>(threads_), 1, 1}, sharedBytes_, [&](Writer& writer) {
       for (std::size_t first = 0, phase = 0; first < passes_.size(); ++phase) {
         const bool joins = passes_[first].isLast() && first + 1 < passes_.size();
-        const std::span<const Pass> passes(&passes_[first], joins ? 2 : 1);
+        const std::span<const FftPass> passes(&passes_[first], joins ? 2 : 1);
         if (first != 0) writer.barrier();
-        forButterflies(writer, passes[0], [&](const Value& number) {
-          runPhase(passes, number, buffers_[(phase + 1) % 2], buffers_[phase % 2]);
+        forButterflies(writer, passes[0], [&](const Value& line, const Butterfly& butterfly) {
+          runPhase(passes, line, butterfly, buffers_[(phase + 1) % 2], buffers_[phase % 2]);
         });
         first += passes.size();
       }
@@ -153,44 +79,51 @@ class BlockFft {
       passes_.emplace_back(call_, node, std::exchange(done, done * radix), radix);
   }
 
-  void forButterflies(Writer& writer, const Pass& pass, const Writer::Trip& body) const {
-    const std::int64_t count = lines_ * pass.butterflies();
+  // The body gets a line of the block, and a butterfly of that.
+  template <class Body>
+  void forButterflies(Writer& writer, const FftPass& pass, const Body& body) const {
+    const std::int64_t count = lines_ * pass.threads();
     const auto trip = [&](const Value& first) {
-      const Value number = first + threadIndex(writer);
-      const auto ifLineExists = [&] {
-        if (lines_ == 1) return body(number);
-        writer.when(lineOf(pass, number) < lineCount_(writer), [&] { body(number); });
+      const Value vector = first + threadIndex(writer) / kLanes;
+      const std::int64_t vectors = pass.threads() / kLanes;
+      const Value line = lines_ == 1 ? writer.integer(Type::U32, 0) : vector / vectors;
+      const auto work = [&] {
+        const Butterfly butterfly =
+            pass.butterflyOf(lines_ == 1 ? vector : vector % vectors, threadIndex(writer) % kLanes);
+        pass.ifExists(butterfly, [&] { body(line, butterfly); });
       };
-      if (count % threads_ == 0) return ifLineExists();
-      writer.when(number < count, ifLineExists);
+      if (lines_ != 1)
+        writer.when((line < lines_) & (indexOf(line) < lineCount_(writer)), work);
+      else if (count % threads_ != 0)
+        writer.when(vector < vectors, work);
+      else
+        work();
     };
     if (count <= threads_) return trip(0);
-    writer.loopAtLeastOnce(0, writer.integer(Type::U32, count), threads_, trip);
+    writer.loopAtLeastOnce(0, writer.integer(Type::U32, count / kLanes), threads_ / kLanes, trip);
   }
 
-  Value lineOf(const Pass& pass, const Value& number) const {
-    const Value first = blockIndex(number.writer(), 0) * lines_;
-    return lines_ == 1 ? first : first + wide(number / pass.butterflies());
-  }
+  Value indexOf(const Value& line) const { return blockIndex(line.writer(), 0) * lines_ + wide(line); }
 
-  void runPhase(std::span<const Pass> passes, const Value& number, const SharedArray& from,
-                const SharedArray& to) const {
-    Writer& writer = number.writer();
-    const Pass& first = passes.front();
-    const Pass& last = passes.back();
-    const Value j = lines_ == 1 ? number : number % first.butterflies();
-    const Value cell = lines_ == 1 ? j : number / first.butterflies() * length_ + j;
+  void runPhase(std::span<const FftPass> passes, const Value& line, const Butterfly& butterfly,
+                const SharedArray& from, const SharedArray& to) const {
+    Writer& writer = line.writer();
+    const FftPass& first = passes.front();
+    const FftPass& last = passes.back();
+    const Value& j = butterfly.j;
     const auto at = [&](const Value& index) {
-      return Lines::arrange(order_, index, lineOf(first, number), blockIndex(writer, 1));
+      return Lines::arrange(order_, index, indexOf(line), blockIndex(writer, 1));
     };
-    Numbers values = first.run(j, [&](std::int64_t distance) {
-      return first.isFirst() ? read_(writer, at(wide(j) + distance)) : from.load(cell + distance);
+    Numbers values = first.run(butterfly.k, [&](std::int64_t distance) {
+      return first.isFirst() ? read_(writer, at(wide(j) + distance))
+                             : from.load(line * length_ + j + distance);
     });
     if (passes.size() == 2)
       values = last.run(j, [&](std::int64_t distance) {
         return between_(writer, at(wide(j) + distance), values[distance / last.butterflies()]);
       });
-    if (!last.isLast()) return to.store(last.firstOutput(number), static_cast<int>(last.done()), values);
+    const Value output = passes.size() == 2 ? j * last.radix() : butterfly.firstOutput;
+    if (!last.isLast()) return to.store(line * length_ + output, static_cast<int>(last.done()), values);
     last.deliver(j, values, [&](const Value& index, const Number& value) { write_(writer, at(index), value); });
   }
 
@@ -204,7 +137,7 @@ class BlockFft {
   const std::array<SharedArray, 2> buffers_;
   const Formula read_;
   const Slot lineCount_;
-  std::vector<Pass> passes_;
+  std::vector<FftPass> passes_;
   Formula between_;
   Formula write_;
 };
@@ -219,7 +152,7 @@ void planPasses(Plan& plan, const Sink& sink, const std::vector<int>& radices, i
   for (std::size_t number = 0; number < radices.size(); done *= radices[number++]) {
     Call call(plan, "fft_pass");
     const int axis = call.fixed(node.axis);
-    const Pass pass(call, node, done, radices[number]);
+    const FftPass pass(call, node, done, radices[number]);
     const Formula read = call.read(source, radices.size() == 1 ? Reading::InPlace : Reading::Anywhere);
     std::vector<Formula> writes;
     if (pass.isLast()) {
@@ -232,22 +165,28 @@ void planPasses(Plan& plan, const Sink& sink, const std::vector<int>& radices, i
       }
       source = perform(Op::Complex, load(parts[0]), load(parts[1]));
     }
-    const bool isSingle = pass.butterflies() == 1 && fastAxis == axis;
-    sweep(call, withExtent(shape, axis, pass.butterflies()),
-          isSingle && shape.rank > 1 ? orderFrom(shape.rank, axis)[1] : fastAxis,
+    const auto compute = [&](Writer& writer, const Position& at, const Butterfly& butterfly) {
+      const Numbers values = pass.run(butterfly.k, [&](std::int64_t distance) {
+        return read(writer, moved(at, axis, wide(butterfly.j) + distance));
+      });
+      if (pass.isLast())
+        return pass.deliver(butterfly.j, values, [&](const Value& index, const Number& value) {
+          writes[0](writer, moved(at, axis, index), value);
+        });
+      for (int part = 0; part < 2; ++part)
+        for (int r = 0; r < pass.radix(); ++r)
+          writes[part](writer, moved(at, axis, wide(butterfly.firstOutput) + r * done),
+                       part == 0 ? values[r].re : values[r].im);
+    };
+    // Threads go across the lines if those are not contiguous, or have a single butterfly.
+    const bool isAcross = call.fixed(shape.rank > 1 && (fastAxis != axis || radices.size() == 1));
+    sweep(call, withExtent(shape, axis, isAcross ? pass.butterflies() : pass.threads()),
+          isAcross && fastAxis == axis ? orderFrom(shape.rank, axis)[1] : fastAxis,
           [&](Writer& writer, const Position& at) {
-            const Value j = convert(at[axis], Type::U64);
-            const Numbers values = pass.run(j, [&](std::int64_t distance) {
-              return read(writer, moved(at, axis, at[axis] + distance));
-            });
-            if (pass.isLast())
-              return pass.deliver(j, values, [&](const Value& index, const Number& value) {
-                writes[0](writer, moved(at, axis, index), value);
-              });
-            for (int part = 0; part < 2; ++part)
-              for (int r = 0; r < pass.radix(); ++r)
-                writes[part](writer, moved(at, axis, wide(pass.firstOutput(j)) + r * done),
-                             part == 0 ? values[r].re : values[r].im);
+            const Value number = convert(at[axis], Type::U64);
+            if (isAcross) return compute(writer, at, pass.butterflyAt(number));
+            const Butterfly butterfly = pass.butterflyOf(number / kLanes, number % kLanes);
+            pass.ifExists(butterfly, [&] { compute(writer, at, butterfly); });
           });
   }
 }

@@ -7,15 +7,14 @@
 namespace pvtol::detail {
 namespace {
 
-constexpr int kLanes = 16;
 constexpr int kTilesPerBlock = 8;  // One above the other, so that they share the right panel.
 
 // A thread's part of a tile fills three quarters of a CPU's vector registers.
 struct Tile {
-  int rows;
+  int rows = 6;
   int vectors;
 
-  explicit Tile(Element type) : rows(bytesOf(type) == 4 ? 12 : 6), vectors(bytesOf(type) == 16 ? 1 : 2) {}
+  explicit Tile(Element type) : vectors(16 / bytesOf(type)) {}
   int columns() const { return vectors * kLanes; }
 };
 

@@ -7,7 +7,7 @@
 namespace pvtol::detail {
 namespace {
 
-constexpr int kLanes = 32;
+constexpr int kWarp = 32;
 constexpr std::int64_t kTile = 16384;
 
 class WarpScan {
@@ -26,16 +26,16 @@ class WarpScan {
   void run(Writer& writer, const Value& origin, const Value& end, const Accumulator& carry,
            const Visit& visit) const {
     const Value lane = threadIndex(writer);
-    writer.loopAtLeastOnce(blockIndex(writer, 0) * kTile, end, kLanes, [&](const Value& first) {
+    writer.loopAtLeastOnce(blockIndex(writer, 0) * kTile, end, kWarp, [&](const Value& first) {
       const Value isInside = first + wide(lane) < end;
       const Position at = lines_.at(writer, first + wide(lane));
       Number sum = readIf(isInside, type_, read_, at);
-      for (int distance = 1; distance < kLanes; distance *= 2)
+      for (int distance = 1; distance < kWarp; distance *= 2)
         sum = select(lane < distance, sum,
                      operation_(writer, {}, shuffle(sum, ir::Mod::Up, distance), sum));
       const Number before = carry.get();
       sum = select(first > origin, operation_(writer, {}, before, sum), sum);
-      carry.set(shuffle(sum, ir::Mod::Idx, kLanes - 1));
+      carry.set(shuffle(sum, ir::Mod::Idx, kWarp - 1));
       visit(isInside, at, sum, before);
     });
   }
@@ -53,7 +53,7 @@ Array totalsOfTiles(Plan& plan, const Node& node, std::int64_t count) {
   Call call(plan, "scan_totals");
   const WarpScan scan(call, node);
   const Formula write = call.write(Sink::into(totals));
-  call.launch(scan.lines().grid(count), {kLanes, 1, 1}, 0, [&](Writer& writer) {
+  call.launch(scan.lines().grid(count), {kWarp, 1, 1}, 0, [&](Writer& writer) {
     const Value start = blockIndex(writer, 0) * kTile;
     const Accumulator total(node.type, zeroOf(writer, node.type));
     scan.run(writer, start, start + kTile, total, [](const auto&...) {});
@@ -90,7 +90,7 @@ void planScanAcross(Plan& plan, const Sink& sink) {
 
 void planScan(Plan& plan, const Sink& sink) {
   const Node& node = *sink.producer;
-  if (node.fastAxis != node.axis && node.shape[node.fastAxis] >= kLanes / 2)
+  if (node.fastAxis != node.axis && node.shape[node.fastAxis] >= kLanes)
     return planScanAcross(plan, sink);
 
   const std::int64_t tiles = divideUp(node.shape[node.axis], kTile);
@@ -104,7 +104,7 @@ void planScan(Plan& plan, const Sink& sink) {
   const WarpScan scan(call, node);
   const Formula write = call.write(sink);
   const Slot extent = call.argument(node.shape[node.axis]);
-  call.launch(scan.lines().grid(tiles), {kLanes, 1, 1}, 0, [&](Writer& writer) {
+  call.launch(scan.lines().grid(tiles), {kWarp, 1, 1}, 0, [&](Writer& writer) {
     const Value tile = blockIndex(writer, 0);
     const Accumulator carry(
         node.type, hasTiles ? readIf(tile > 0, node.type, carries, scan.lines().at(writer, tile - 1))

@@ -11,7 +11,7 @@ using ir::Type;
 constexpr int kDigitBits = 8;
 constexpr int kDigits = 1 << kDigitBits;
 constexpr std::int64_t kRun = 8192;
-constexpr int kThreads = 16;
+constexpr int kThreads = 32;
 
 // Unsigned, and in the same order.
 Value rankOf(const Value& key, Element type) {

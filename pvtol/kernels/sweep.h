@@ -5,6 +5,9 @@
 
 namespace pvtol::detail {
 
+// So many neighbouring threads make one vector on a CPU, and half a warp on a GPU.
+inline constexpr int kLanes = 16;
+
 // Launches a thread for each position. Neighbouring threads follow `fastAxis`.
 void sweep(Call& call, const Shape& shape, int fastAxis,
            const std::function<void(Writer&, const Position&)>& body);
