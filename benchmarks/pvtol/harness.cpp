@@ -1,5 +1,7 @@
 #include "harness.h"
 
+#include <omp.h>
+#include <sched.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -45,6 +47,24 @@ double secondsOf(const Work& work, const Work& prepare) {
       times.push_back(std::chrono::duration<double>(Clock::now() - start).count());
   }
   return std::ranges::min(times);
+}
+
+double secondsOfTeam(const Work& work) {
+  cpu_set_t allowed;
+  sched_getaffinity(0, sizeof allowed, &allowed);
+  std::vector<int> cores;
+  for (int core = 0; core < CPU_SETSIZE; ++core)
+    if (CPU_ISSET(core, &allowed)) cores.push_back(core);
+#pragma omp parallel
+  {
+    cpu_set_t own;
+    CPU_ZERO(&own);
+    CPU_SET(cores[omp_get_thread_num() % cores.size()], &own);
+    sched_setaffinity(0, sizeof own, &own);
+  }
+  const double seconds = secondsOf(work);
+  sched_setaffinity(0, sizeof allowed, &allowed);
+  return seconds;
 }
 
 void report(const std::string& name, double amount, const char* unit, double seconds,

@@ -19,6 +19,10 @@ bool isWanted(const std::string& name);
 // The best of the runs in half a second, after one that compiles. `prepare` is not timed.
 double secondsOf(const Work& work, const Work& prepare = [] {});
 
+// For work on OpenMP's threads. They are held to a core each, since two that spin on one core take
+// milliseconds to meet. Binding them from the start would confine the device's workers too.
+double secondsOfTeam(const Work& work);
+
 // Ends the program if the results differ. `amount` is in billions of `unit`, for one run.
 void report(const std::string& name, double amount, const char* unit, double seconds,
             const char* peer, double peerSeconds, bool resultsAgree);

@@ -25,7 +25,7 @@ void timePulseCompression(std::size_t pulses, std::size_t ranges) {
   };
   const fftwf_plan forward = plan(FFTW_FORWARD);
   const fftwf_plan backward = plan(FFTW_BACKWARD);
-  const double peer = secondsOf([&] {
+  const double peer = secondsOfTeam([&] {
 #pragma omp parallel for
     for (std::size_t pulse = 0; pulse < pulses; ++pulse) {
       cf* spectrum = rows[omp_get_thread_num()].data();
@@ -46,7 +46,7 @@ double measurePeak() {
   constexpr int kChains = 12;
   constexpr int kTrips = 200'000;
   static volatile float factor = 0.5;
-  const double seconds = secondsOf([] {
+  const double seconds = secondsOfTeam([] {
 #pragma omp parallel
     {
       const Lanes scale = Lanes{} + factor;
@@ -84,7 +84,7 @@ void timeProduct(std::size_t m, std::size_t k, std::size_t n) {
   const Host<float> left = randomize(a), right = randomize(b);
   Host<float> result(m * n);
   const double ours = secondsOf([&] { c = prod(a, b); });
-  const double peer = secondsOf([&] {
+  const double peer = secondsOfTeam([&] {
     cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, m, n, k, 1, left.data(), k, right.data(), n, 0, result.data(), n);
   });
   report(name, 2e-9 * m * k * n, "GFLOP/s", ours, "OpenBLAS", peer, agrees(c, result));

@@ -13,7 +13,7 @@ void timeFused(std::size_t n) {
   Vector<float> a(n), b(n), c(n), d(n);
   Host<float> ha(n), hb = randomize(b), hc = randomize(c), hd = randomize(d);
   double ours = secondsOf([&] { a = b * c + 2.0F * d; });
-  double peer = secondsOf([&] {
+  double peer = secondsOfTeam([&] {
 #pragma omp parallel for simd
     for (std::size_t i = 0; i < n; ++i) ha[i] = hb[i] * hc[i] + 2.0F * hd[i];
   });
@@ -22,7 +22,7 @@ void timeFused(std::size_t n) {
   float total = 0;
   float sum = 0;
   ours = secondsOf([&] { total = sumval(a * a); });
-  peer = secondsOf([&] {
+  peer = secondsOfTeam([&] {
     sum = 0;
 #pragma omp parallel for simd reduction(+ : sum)
     for (std::size_t i = 0; i < n; ++i) sum += ha[i] * ha[i];
@@ -54,7 +54,7 @@ void timeCornerTurn(std::size_t n) {
   const Host<cf> in = randomize(from);
   Host<cf> out(n * n);
   const double ours = secondsOf([&] { to = from.transpose(); });
-  const double peer = secondsOf([&] {
+  const double peer = secondsOfTeam([&] {
 #pragma omp parallel for
     for (std::size_t top = 0; top < n; top += 16)
       for (std::size_t j = 0; j < n; ++j)
@@ -71,6 +71,11 @@ void timeScan(std::size_t n) {
   const double ours = secondsOf([&] { out = scan(in); });
   const double peer = secondsOf([&] { std::exclusive_scan(values.begin(), values.end(), sums.begin(), 0U); });
   report(named("scan", {n}), 8e-9 * n, "GB/s", ours, "std", peer, agrees(out, sums));
+  const double copying = secondsOfTeam([&] {
+#pragma omp parallel for simd
+    for (std::size_t i = 0; i < n; ++i) sums[i] = values[i] + 1;
+  });
+  report(named("scan", {n}), 8e-9 * n, "GB/s", ours, "OpenMP copy", copying, true);
 }
 
 void timeCompact(std::size_t n) {

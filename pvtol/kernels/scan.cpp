@@ -1,6 +1,7 @@
 // A warp scans a tile, 32 elements at a time. With several tiles, a first kernel finds the total of
 // each, and the scan of those is what each tile starts from. No block waits for another, so every
-// device can run this, and operands are never reordered.
+// device can run this, and operands are never reordered. A long line goes slab by slab, so that the
+// second kernel finds in the cache what the first has read.
 #include "pvtol/kernels/kernels.h"
 #include "pvtol/kernels/sweep.h"
 
@@ -8,7 +9,8 @@ namespace pvtol::detail {
 namespace {
 
 constexpr int kWarp = 32;
-constexpr std::int64_t kTile = 16384;
+constexpr std::int64_t kTile = 2048;
+constexpr std::int64_t kSlabTiles = 1024;
 
 class WarpScan {
  public:
@@ -47,13 +49,10 @@ class WarpScan {
   const Formula operation_;
 };
 
-// Of each tile but the last.
-Array totalsOfTiles(Plan& plan, const Node& node, std::int64_t count) {
-  Array totals = temporary(node.type, withExtent(node.shape, node.axis, count), node.axis);
-  Call call(plan, "scan_totals");
+void defineTotals(Call& call, const Node& node, const Array& totals) {
   const WarpScan scan(call, node);
   const Formula write = call.write(Sink::into(totals));
-  call.launch(scan.lines().grid(count), {kWarp, 1, 1}, 0, [&](Writer& writer) {
+  call.define({kWarp, 1, 1}, 0, [&](Writer& writer) {
     const Value start = blockIndex(writer, 0) * kTile;
     const Accumulator total(node.type, zeroOf(writer, node.type));
     scan.run(writer, start, start + kTile, total, [](const auto&...) {});
@@ -61,7 +60,6 @@ Array totalsOfTiles(Plan& plan, const Node& node, std::int64_t count) {
       write(writer, scan.lines().at(writer, blockIndex(writer, 0)), total.get());
     });
   });
-  return totals;
 }
 
 // Across contiguous lines, a thread scans each.
@@ -97,14 +95,15 @@ void planScan(Plan& plan, const Sink& sink) {
   Call call(plan, "scan");
   const bool hasTiles = call.fixed(tiles > 1);
   const bool isExclusive = call.fixed(node.variant) != 0;
-  const Formula carries =
-      hasTiles ? call.read(scan(load(totalsOfTiles(plan, node, tiles - 1)), node.axis,
-                                node.operands[1], false))
-               : Formula();
+  // Of each tile but the last, and then of all up to each.
+  const Array totals = temporary(node.type, withExtent(node.shape, node.axis, tiles - 1), node.axis);
+  Call adding(plan, "scan_totals");
+  if (hasTiles) defineTotals(adding, node, totals);
+  const Formula carries = hasTiles ? call.read(load(totals)) : Formula();
   const WarpScan scan(call, node);
   const Formula write = call.write(sink);
   const Slot extent = call.argument(node.shape[node.axis]);
-  call.launch(scan.lines().grid(tiles), {kWarp, 1, 1}, 0, [&](Writer& writer) {
+  call.define({kWarp, 1, 1}, 0, [&](Writer& writer) {
     const Value tile = blockIndex(writer, 0);
     const Accumulator carry(
         node.type, hasTiles ? readIf(tile > 0, node.type, carries, scan.lines().at(writer, tile - 1))
@@ -116,6 +115,18 @@ void planScan(Plan& plan, const Sink& sink) {
                writer.when(isInside, [&] { write(writer, at, sum); });
              });
   });
+
+  for (std::int64_t first = 0; first < tiles; first += kSlabTiles) {
+    const std::int64_t end = std::min(first + kSlabTiles, tiles);
+    if (const std::int64_t added = std::min(end, tiles - 1); added > first) {
+      adding.launchPart(scan.lines().grid(added - first), first);
+      const std::int64_t known = std::max<std::int64_t>(first - 1, 0);
+      const Array part = section(totals, node.axis, Domain<1>(known, 1, added - known));
+      plan.assign(part, detail::scan(load(part), node.axis, node.operands[1], false));
+    }
+    call.launchPart(scan.lines().grid(end - first), first);
+  }
+  call.finish();
 }
 
 }  // namespace pvtol::detail

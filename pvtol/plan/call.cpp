@@ -6,11 +6,11 @@
 namespace pvtol::detail {
 namespace {
 
-// A grid's y and z are limited, so a larger one takes several launches. The first two arguments say
+// A grid's y and z are limited, so a larger one takes several launches. The first arguments say
 // where each starts.
 constexpr std::int64_t kMaxGridHeight = 65535;
 constexpr std::int64_t kMaxGridWidth = 0x7FFFFFFF;
-constexpr std::size_t kGridSlots = 2;
+constexpr std::size_t kGridSlots = 3;
 
 // A kernel's parameters may have 4 KiB. An operand that would take too many, with what waits above
 // it, is computed beforehand. So is one that would make the kernel slow to compile.
@@ -236,7 +236,13 @@ Formula Call::write(const Sink& sink) {
 
 void Call::launch(const Coordinates& grid, Dim3 block, std::uint32_t sharedBytes,
                   const std::function<void(Writer&)>& generate) {
-  if (grid[0] > kMaxGridWidth) refuse<std::length_error>("{} blocks are too many", grid[0]);
+  define(block, sharedBytes, generate);
+  launchPart(grid, 0);
+  finish();
+}
+
+void Call::define(Dim3 block, std::uint32_t sharedBytes,
+                  const std::function<void(Writer&)>& generate) {
   fixed(arguments_.size());
   const GeneratedKernel& kernel = KernelCache::instance().find(key_, [&] {
     Writer writer(fmt::format("pvtol_{}_{:016x}", name_, std::hash<std::string>()(key_)),
@@ -244,23 +250,29 @@ void Call::launch(const Coordinates& grid, Dim3 block, std::uint32_t sharedBytes
     generate(writer);
     return writer.finish();
   });
-  for (std::int64_t z = 0; z < grid[2]; z += kMaxGridHeight) {
+  launch_ = {&kernel, {.block = block, .sharedBytes = sharedBytes}, std::move(arguments_)};
+}
+
+void Call::launchPart(const Coordinates& grid, std::int64_t firstX) {
+  if (grid[0] > kMaxGridWidth) refuse<std::length_error>("{} blocks are too many", grid[0]);
+  for (std::int64_t z = 0; z < grid[2] && grid[0] != 0; z += kMaxGridHeight) {
     for (std::int64_t y = 0; y < grid[1]; y += kMaxGridHeight) {
-      arguments_[0] = y;
-      arguments_[1] = z;
-      const Dim3 part = {static_cast<std::uint32_t>(grid[0]),
-                         static_cast<std::uint32_t>(std::min(grid[1] - y, kMaxGridHeight)),
-                         static_cast<std::uint32_t>(std::min(grid[2] - z, kMaxGridHeight))};
-      plan_.add(Launch{&kernel, {part, block, sharedBytes}, arguments_});
+      std::ranges::copy(Coordinates{firstX, y, z}, launch_.arguments.begin());
+      launch_.geometry.grid = {static_cast<std::uint32_t>(grid[0]),
+                               static_cast<std::uint32_t>(std::min(grid[1] - y, kMaxGridHeight)),
+                               static_cast<std::uint32_t>(std::min(grid[2] - z, kMaxGridHeight))};
+      plan_.add(launch_);
     }
   }
+}
+
+void Call::finish() {
   for (const auto& [to, from] : copies_) plan_.assign(to, detail::load(from));
 }
 
 Value blockIndex(Writer& writer, int dimension) {
   constexpr ir::Special kIndices[] = {ir::Special::CtaidX, ir::Special::CtaidY, ir::Special::CtaidZ};
-  const Value index = wide(writer.special(kIndices[dimension]));
-  return dimension == 0 ? index : index + writer.argument(dimension - 1);
+  return wide(writer.special(kIndices[dimension])) + writer.argument(dimension);
 }
 
 Value threadIndex(Writer& writer) { return writer.special(ir::Special::TidX); }

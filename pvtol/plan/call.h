@@ -43,6 +43,11 @@ class Call {
   void launch(const Coordinates& grid, Dim3 block, std::uint32_t sharedBytes,
               const std::function<void(Writer&)>& generate);
 
+  // The same in steps, for a grid whose parts alternate with other work. A part starts at `firstX`.
+  void define(Dim3 block, std::uint32_t sharedBytes, const std::function<void(Writer&)>& generate);
+  void launchPart(const Coordinates& grid, std::int64_t firstX);
+  void finish();
+
  private:
   class Lowering;
 
@@ -62,6 +67,7 @@ class Call {
   std::string name_;
   std::string key_;
   std::vector<std::uint64_t> arguments_;
+  Launch launch_;
   std::vector<Binding> bindings_;
   std::map<Term, Slot> scalars_;
   std::vector<std::pair<Array, Array>> copies_;  // To, and from.

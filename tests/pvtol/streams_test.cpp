@@ -8,7 +8,7 @@ namespace pvtol_tests {
 namespace {
 
 // Around the sizes of warps, blocks, segments and tiles.
-constexpr std::size_t kSizes[] = {1, 2, 31, 33, 127, 128, 129, 300, 16384, 16385, 40001};
+constexpr std::size_t kSizes[] = {1, 2, 31, 33, 127, 128, 129, 300, 2048, 2049, 16384, 16385, 40001};
 
 TEST(Reductions, OfAWholeVector) {
   for (const std::size_t n : kSizes) {
@@ -68,6 +68,15 @@ TEST(Scans, OfSums) {
     std::exclusive_scan(values.begin(), values.end(), values.begin(), 5);
     EXPECT_EQ(v.to_vector(), values) << n;
   }
+}
+
+TEST(Scans, OfSeveralSlabs) {
+  constexpr int kCount = (1 << 22) + 1;
+  Vector<int> v = vectorOf(std::vector<int>(kCount, 3));
+  v = exclusive_scan(v, 5);
+  const std::vector<int> sums = v.to_vector();
+  EXPECT_EQ(std::ranges::adjacent_find(sums, [](int a, int b) { return b != a + 3; }), sums.end());
+  EXPECT_EQ(sums.back(), 3 * kCount + 2);
 }
 
 TEST(Scans, KeepTheOrderOfOperands) {
