@@ -35,7 +35,7 @@ std::set<std::uint32_t> parametersBehind(const ir::Function& kernel,
   return found;
 }
 
-std::set<std::uint32_t> findOutputs(const ir::Function& kernel) {
+std::set<std::uint32_t> findOutputs(const ir::Function& kernel, bool streams) {
   const std::vector<std::optional<std::uint32_t>> roots = findPointerRoots(kernel);
   std::set<std::uint32_t> stored;
   std::set<std::uint32_t> loaded;
@@ -53,7 +53,7 @@ std::set<std::uint32_t> findOutputs(const ir::Function& kernel) {
         (access.opcode == Opcode::St ? stored : loaded).insert(*root);
     }
   }
-  if (kernel.instructionCount() > kMemoryBoundRatio * accesses) return {};
+  if (!streams && kernel.instructionCount() > kMemoryBoundRatio * accesses) return {};
   std::erase_if(stored, [&](std::uint32_t offset) { return loaded.contains(offset); });
   return stored;
 }
@@ -103,7 +103,15 @@ std::set<std::uint32_t> findImageHandles(const ir::Function& kernel) {
   return handles;
 }
 
-ParameterRoles findParameterRoles(const ir::Function& kernel) {
+bool asksToStream(const ir::Function& kernel) {
+  return std::ranges::any_of(kernel.blocks, [](const ir::Block& block) {
+    return std::ranges::any_of(block.instructions, [](const Instruction& store) {
+      return store.opcode == Opcode::St && store.has(Mod::Cs);
+    });
+  });
+}
+
+ParameterRoles findParameterRoles(const ir::Function& kernel, bool streams) {
   const LoopForest forest(flowGraph(kernel));
   std::vector<ir::Operand> divisors;
   std::vector<ir::Operand> extents;
@@ -120,7 +128,7 @@ ParameterRoles findParameterRoles(const ir::Function& kernel) {
       extents.push_back(block.terminator()->guard);
   }
   return {parametersBehind(kernel, std::move(divisors)),
-          parametersBehind(kernel, std::move(extents)), findOutputs(kernel)};
+          parametersBehind(kernel, std::move(extents)), findOutputs(kernel, streams)};
 }
 
 }  // namespace ocelot::analysis

@@ -22,8 +22,12 @@ struct ParameterRoles {
 // For a kernel as it was parsed: the parameters that seem to be handles of textures or surfaces.
 std::set<std::uint32_t> findImageHandles(const ir::Function& kernel);
 
+// Likewise: whether a store has the hint `.cs`, as from `__stcs`. That overrules our estimate of
+// what the kernel waits for.
+bool asksToStream(const ir::Function& kernel);
+
 // These are for core code in SSA form.
-ParameterRoles findParameterRoles(const ir::Function& kernel);
+ParameterRoles findParameterRoles(const ir::Function& kernel, bool streams = false);
 
 // The offset that an instruction loads a parameter from, if it does and that is a constant.
 std::optional<std::uint32_t> parameterOffsetOf(const ir::Function& kernel,

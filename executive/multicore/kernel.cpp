@@ -12,10 +12,11 @@ namespace ocelot::multicore {
 
 namespace {
 
-analysis::ParameterRoles rolesOf(ir::Function kernel, const Configuration& configuration) {
+analysis::ParameterRoles rolesOf(ir::Function kernel, bool streams,
+                                 const Configuration& configuration) {
   if (configuration.optimizationLevel != OptimizationLevel::Full) return {};
   transforms::toSsa(kernel);
-  return analysis::findParameterRoles(kernel);
+  return analysis::findParameterRoles(kernel, streams);
 }
 
 }  // namespace
@@ -46,8 +47,10 @@ Kernel::Kernel(executive::KernelImage image, std::shared_ptr<Toolchain> toolchai
       toolchain_(std::move(toolchain)),
       pool_(pool),
       imageHandles_(analysis::findImageHandles(image_.module.functions[0])),
+      asksToStream_(analysis::asksToStream(image_.module.functions[0])),
       memory_(admit(image_.module, *toolchain_, image_.hostFunctions)),
-      specializer_(rolesOf(image_.module.functions[0], toolchain_->configuration), imageHandles_) {}
+      specializer_(rolesOf(image_.module.functions[0], asksToStream_, toolchain_->configuration),
+                   imageHandles_) {}
 
 executive::KernelResources Kernel::resources() const {
   return {.staticSharedBytes = memory_.declaredSharedBytes, .localBytes = memory_.localBytes};

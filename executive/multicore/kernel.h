@@ -30,6 +30,7 @@ class Kernel final : public executive::Kernel {
   const std::shared_ptr<Toolchain> toolchain_;
   cpu::WorkerPool& pool_;
   const std::set<std::uint32_t> imageHandles_;  // Found before the kernel is legalized.
+  const bool asksToStream_;
   const transforms::MemoryLayout memory_;
   std::mutex mutex_;
   Specializer specializer_;
