@@ -45,9 +45,14 @@ class Domain<1> {
 template <dimension_type Rank>
 class Domain {
  public:
-  Domain() requires(Rank == 0) = default;
-  Domain(Domain<1> rows, Domain<1> columns) requires(Rank == 2) : axes_{rows, columns} {}
-  Domain(Domain<1> planes, Domain<1> rows, Domain<1> columns) requires(Rank == 3)
+  Domain()
+    requires(Rank == 0)
+  = default;
+  Domain(Domain<1> rows, Domain<1> columns)
+    requires(Rank == 2)
+      : axes_{rows, columns} {}
+  Domain(Domain<1> planes, Domain<1> rows, Domain<1> columns)
+    requires(Rank == 3)
       : axes_{planes, rows, columns} {}
 
   const Domain<1>& operator[](dimension_type axis) const { return axes_.at(axis); }

@@ -8,7 +8,21 @@
 
 namespace pvtol::detail {
 
-enum class Element : std::uint16_t { Bool, S8, S16, S32, S64, U8, U16, U32, U64, F32, F64, C32, C64 };
+enum class Element : std::uint16_t {
+  Bool,
+  S8,
+  S16,
+  S32,
+  S64,
+  U8,
+  U16,
+  U32,
+  U64,
+  F32,
+  F64,
+  C32,
+  C64
+};
 
 template <class T>
 struct Parts {

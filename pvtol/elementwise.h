@@ -49,17 +49,17 @@ auto compute(Op op, const Xs&... xs) {
 }  // namespace detail
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names of templates.
-#define PVTOL_UNARY(name, op, Inner, Outer)                        \
-  template <Expression X>                                          \
-  auto name(const X& x) {                                          \
-    using T = detail::Inner<detail::ValueOf<X>>;                   \
+#define PVTOL_UNARY(name, op, Inner, Outer)                         \
+  template <Expression X>                                           \
+  auto name(const X& x) {                                           \
+    using T = detail::Inner<detail::ValueOf<X>>;                    \
     return detail::compute<detail::Outer<T>, T>(detail::Op::op, x); \
   }
-#define PVTOL_BINARY(name, op, Inner, Outer)                          \
-  template <class X, class Y>                                         \
-    requires detail::Operands<X, Y>                                   \
-  auto name(const X& x, const Y& y) {                                 \
-    using T = detail::Inner<detail::ValueOf<X>, detail::ValueOf<Y>>;  \
+#define PVTOL_BINARY(name, op, Inner, Outer)                           \
+  template <class X, class Y>                                          \
+    requires detail::Operands<X, Y>                                    \
+  auto name(const X& x, const Y& y) {                                  \
+    using T = detail::Inner<detail::ValueOf<X>, detail::ValueOf<Y>>;   \
     return detail::compute<detail::Outer<T>, T>(detail::Op::op, x, y); \
   }
 // NOLINTEND(bugprone-macro-parentheses)
@@ -172,7 +172,7 @@ auto like(double value) {
 }  // namespace detail
 
 PVTOL_DERIVED_UNARY(operator+, cast<detail::Promoted<detail::ValueOf<X>>>(x))
-PVTOL_DERIVED_UNARY(sq, x * x)
+PVTOL_DERIVED_UNARY(sq, x* x)
 PVTOL_DERIVED_UNARY(recip, detail::like<X>(1) / x)
 PVTOL_DERIVED_UNARY(rsqrt, recip(sqrt(x)))
 PVTOL_DERIVED_UNARY(magsq, sq(real(x)) + sq(imag(x)))
@@ -185,7 +185,7 @@ PVTOL_DERIVED_UNARY(isnan, x != x)  // NOLINT(misc-redundant-expression)
 PVTOL_DERIVED_UNARY(isfinite, x * 0 == 0)
 PVTOL_DERIVED_BINARY(operator>, y < x)
 PVTOL_DERIVED_BINARY(operator>=, y <= x)
-PVTOL_DERIVED_BINARY(polar, x * euler(y))
+PVTOL_DERIVED_BINARY(polar, x* euler(y))
 
 // The spellings of VSIPL++.
 PVTOL_DERIVED_UNARY(mag, abs(x))
@@ -193,7 +193,7 @@ PVTOL_DERIVED_UNARY(neg, -x)
 PVTOL_DERIVED_UNARY(lnot, !x)
 PVTOL_DERIVED_BINARY(add, x + y)
 PVTOL_DERIVED_BINARY(sub, x - y)
-PVTOL_DERIVED_BINARY(mul, x * y)
+PVTOL_DERIVED_BINARY(mul, x* y)
 PVTOL_DERIVED_BINARY(div, x / y)
 PVTOL_DERIVED_BINARY(eq, x == y)
 PVTOL_DERIVED_BINARY(ne, x != y)
@@ -201,9 +201,9 @@ PVTOL_DERIVED_BINARY(lt, x < y)
 PVTOL_DERIVED_BINARY(le, x <= y)
 PVTOL_DERIVED_BINARY(gt, x > y)
 PVTOL_DERIVED_BINARY(ge, x >= y)
-PVTOL_DERIVED_BINARY(land, x && y)
+PVTOL_DERIVED_BINARY(land, x&& y)
 PVTOL_DERIVED_BINARY(lor, x || y)
-PVTOL_DERIVED_BINARY(jmul, x * conj(y))
+PVTOL_DERIVED_BINARY(jmul, x* conj(y))
 template <class C, class X, class Y>
   requires detail::Operands<C, X, Y>
 auto ite(const C& condition, const X& ifTrue, const Y& ifFalse) {

@@ -40,8 +40,8 @@ class Equation {
 template <Expression X>
 std::string ptx(const X& x) {
   using T = typename X::value_type;
-  const View<T, X::dim> target(
-      detail::allocate(detail::elementOf<T>(), detail::shapeOf(x.term()), Dense<X::dim, T>::kOrder));
+  const View<T, X::dim> target(detail::allocate(detail::elementOf<T>(), detail::shapeOf(x.term()),
+                                                Dense<X::dim, T>::kOrder));
   return Equation(target, x).ptx();
 }
 

@@ -84,15 +84,31 @@ class Expr {
     for (int axis = 0; axis < Rank; ++axis) part = detail::section(part, axis, domain[axis]);
     return Expr(part);
   }
-  auto operator()(std::integral auto index) const requires(Rank == 1) { return slice(0, index); }
-  auto row(index_type index) const requires(Rank == 2) { return slice(0, index); }
-  auto col(index_type index) const requires(Rank == 2) { return slice(1, index); }
-  auto slice(dimension_type axis, index_type index) const requires(Rank > 0) {
+  auto operator()(std::integral auto index) const
+    requires(Rank == 1)
+  {
+    return slice(0, index);
+  }
+  auto row(index_type index) const
+    requires(Rank == 2)
+  {
+    return slice(0, index);
+  }
+  auto col(index_type index) const
+    requires(Rank == 2)
+  {
+    return slice(1, index);
+  }
+  auto slice(dimension_type axis, index_type index) const
+    requires(Rank > 0)
+  {
     return Expr<T, Rank - 1>(detail::slice(term_, axis, static_cast<std::int64_t>(index)));
   }
 
   // Computes a single value, and waits for it.
-  T get() const requires(Rank == 0) {
+  T get() const
+    requires(Rank == 0)
+  {
     T value{};
     detail::evaluateInto(&value, term_);
     return value;
@@ -100,13 +116,21 @@ class Expr {
 
   // These make a longer expression and write to no array, so `x += y` works in a traced function.
   template <Operand X>
-  Expr& operator+=(const X& x) { return *this = *this + x; }
+  Expr& operator+=(const X& x) {
+    return *this = *this + x;
+  }
   template <Operand X>
-  Expr& operator-=(const X& x) { return *this = *this - x; }
+  Expr& operator-=(const X& x) {
+    return *this = *this - x;
+  }
   template <Operand X>
-  Expr& operator*=(const X& x) { return *this = *this * x; }
+  Expr& operator*=(const X& x) {
+    return *this = *this * x;
+  }
   template <Operand X>
-  Expr& operator/=(const X& x) { return *this = *this / x; }
+  Expr& operator/=(const X& x) {
+    return *this = *this / x;
+  }
 
  private:
   detail::Term term_;

@@ -88,7 +88,8 @@ class Kernel {
     if constexpr (requires { x.array().address; }) {
       return bytesOf(x.array().address);
     } else {
-      static_assert(std::is_trivially_copyable_v<X>, "pvtol: a kernel takes views and plain values");
+      static_assert(std::is_trivially_copyable_v<X>,
+                    "pvtol: a kernel takes views and plain values");
       return std::as_bytes(std::span(&x, 1));
     }
   }

@@ -29,7 +29,8 @@ Term reflectorOf(const Term& x) {
 
   const Term head = slice(scaled, 0, 0);
   const Term headSize = perform(Op::Abs, head);
-  const Term phase = choose(perform(Op::Equal, headSize, zero), cast(one, x->type), over(head, headSize));
+  const Term phase =
+      choose(perform(Op::Equal, headSize, zero), cast(one, x->type), over(head, headSize));
   const Term isHead = perform(Op::Equal, indexAlong(x->shape, 0), constant(0));
   const Term direction = choose(isHead, scaled + phase * cast(norm, x->type), scaled);
   return over(direction, nonzero(perform(Op::Sqrt, norm * (norm + headSize))));

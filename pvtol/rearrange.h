@@ -39,7 +39,8 @@ auto broadcast(const X& x, length_type count) {
 template <dimension_type Each = row, ExpressionOfRank<1> V, ExpressionOfRank<2> M>
 auto vmmul(const V& vector, const M& matrix) {
   static_assert(Each == row || Each == col, "pvtol: vmmul goes by row or by col");
-  const detail::Term all = detail::spread(vector.term(), detail::shapeOf(matrix.term()), {1 - Each});
+  const detail::Term all =
+      detail::spread(vector.term(), detail::shapeOf(matrix.term()), {1 - Each});
   return Expr<typename V::value_type, 2>(all) * matrix;
 }
 

@@ -40,7 +40,8 @@ template <dimension_type Axis, Expression X, class Operation = std::plus<>>
   requires(!Operand<Operation>)
 auto reduce(const X& x, const Operation& operation = {}) {
   using T = typename X::value_type;
-  return detail::reduced<T, Axis, X>(detail::reduce(x.term(), Axis, detail::trace<T>(operation), {}));
+  return detail::reduced<T, Axis, X>(
+      detail::reduce(x.term(), Axis, detail::trace<T>(operation), {}));
 }
 template <dimension_type Axis, Expression X, detail::Numeric Initial, class Operation = std::plus<>>
 auto reduce(const X& x, Initial initial, const Operation& operation = {}) {
@@ -55,14 +56,14 @@ auto reduce(const X& x, const Rest&... rest) {
 }
 
 // `sumval<1>(m)` has the sum of each row, and `sumval(m)` is the sum of all.
-#define PVTOL_REDUCTION(name, value)            \
+#define PVTOL_REDUCTION(name, value)           \
   template <dimension_type Axis, Expression X> \
-  auto name(const X& x) {                       \
-    return value;                               \
-  }                                             \
-  template <Expression X>                       \
-  auto name(const X& x) {                       \
-    return name<all>(x).get();                  \
+  auto name(const X& x) {                      \
+    return value;                              \
+  }                                            \
+  template <Expression X>                      \
+  auto name(const X& x) {                      \
+    return name<all>(x).get();                 \
   }
 
 namespace detail {
@@ -77,9 +78,11 @@ auto positionOf(const X& x, const Extreme& extreme) {
 }  // namespace detail
 
 PVTOL_REDUCTION(sumval, pvtol::reduce<Axis>(x, detail::Total<detail::ValueOf<X>>(0)))
-PVTOL_REDUCTION(prodval, pvtol::reduce<Axis>(x, detail::Total<detail::ValueOf<X>>(1), std::multiplies<>()))
+PVTOL_REDUCTION(prodval,
+                pvtol::reduce<Axis>(x, detail::Total<detail::ValueOf<X>>(1), std::multiplies<>()))
 PVTOL_REDUCTION(sumsqval, sumval<Axis>(sq(cast<detail::Total<detail::ValueOf<X>>>(x))))
-PVTOL_REDUCTION(meanval, sumval<Axis>(cast<detail::Floating<detail::ValueOf<X>>>(x)) / detail::countOf<Axis>(x))
+PVTOL_REDUCTION(meanval, sumval<Axis>(cast<detail::Floating<detail::ValueOf<X>>>(x)) /
+                             detail::countOf<Axis>(x))
 PVTOL_REDUCTION(meansqval, meanval<Axis>(magsq(cast<detail::Floating<detail::ValueOf<X>>>(x))))
 PVTOL_REDUCTION(minval, pvtol::reduce<Axis>(x, minimum))
 PVTOL_REDUCTION(maxval, pvtol::reduce<Axis>(x, maximum))

@@ -18,8 +18,7 @@ auto transformed(const X& x, bool isInverse) {
   static_assert(First >= 0 && Last < X::dim, "pvtol: no such axis");
   using T = ComplexOf<ValueOf<X>>;
   Term term = termOf<T>(x);
-  for (int axis = Last; axis >= First; --axis)
-    term = fft(term, axis, isInverse);
+  for (int axis = Last; axis >= First; --axis) term = fft(term, axis, isInverse);
   return Expr<T, X::dim>(term);
 }
 

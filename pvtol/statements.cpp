@@ -40,7 +40,8 @@ Term countUpTo(const Term& flags) {
 
 std::int64_t countAll(const Term& flags) {
   std::int64_t count = 0;
-  evaluateInto(&count, reduce(cast(flags, Element::S64), kAllAxes, addition(Element::S64), constant(0)));
+  evaluateInto(&count,
+               reduce(cast(flags, Element::S64), kAllAxes, addition(Element::S64), constant(0)));
   return count;
 }
 
@@ -83,9 +84,10 @@ std::int64_t compact(const Array& target, const Term& values, const Term& flags)
   const Term isLast = perform(Op::Equal, indexAlong(shape, 0), size(shape[0] - 1));
   const Array total = temporary(Element::S64, shapeOf(1));
   Plan plan;
-  plan.store({shape,
-              {{target, withUserKernels(values), {counted - constant(1)}, perform(Op::And, isKept, fits)},
-               {total, counted, {constant(0)}, isLast}}});
+  plan.store(
+      {shape,
+       {{target, withUserKernels(values), {counted - constant(1)}, perform(Op::And, isKept, fits)},
+        {total, counted, {constant(0)}, isLast}}});
   plan.run();
   std::int64_t count = 0;
   download(total, &count, total.type, 1);
@@ -100,12 +102,14 @@ std::int64_t split(const Array& target, const Term& values, const Term& flags) {
   const std::int64_t count = countAll(flags);
   const Term isSet = withUserKernels(flags);
   const Term counted = countUpTo(isSet);
-  const Term place = choose(isSet, counted + size(shape[0] - count - 1), indexAlong(shape, 0) - counted);
+  const Term place =
+      choose(isSet, counted + size(shape[0] - count - 1), indexAlong(shape, 0) - counted);
   planOf({shape, {{target, values, {place}}}}).run();
   return count;
 }
 
-void sort(const Array& sortedKeys, const Array& sortedValues, const Term& keys, const Term& values) {
+void sort(const Array& sortedKeys, const Array& sortedValues, const Term& keys,
+          const Term& values) {
   requireShape(sortedKeys, keys->shape);
   if (values) requireShape(sortedValues, commonShape(keys->shape, values->shape));
   Plan plan;
@@ -124,7 +128,8 @@ void Equation::operator()() const { plan_->run(); }
 
 std::vector<std::string> Equation::kernels() const {
   std::vector<std::string> names;
-  for (const detail::GeneratedKernel* kernel : plan_->kernels()) names.push_back(kernel->code.name());
+  for (const detail::GeneratedKernel* kernel : plan_->kernels())
+    names.push_back(kernel->code.name());
   return names;
 }
 

@@ -33,8 +33,8 @@ using Term = std::shared_ptr<const Node>;
 
 // What a shifted view holds beyond the edge of its source.
 enum class Boundary { zero, clamp, wrap };
-// The outputs of a convolution: all that the input reaches, the central ones that match its size, or
-// those that need no padding.
+// The outputs of a convolution: all that the input reaches, the central ones that match its size,
+// or those that need no padding.
 enum support_region_type { support_full, support_same, support_min };
 
 // Inputs 0 to 2 are a position. The operands of a reduction's operation follow.

@@ -1,5 +1,5 @@
-// Vector, Matrix and Tensor. As in VSIPL++, a view is a handle: constructing one from another shares
-// the elements, and assigning to one overwrites them.
+// Vector, Matrix and Tensor. As in VSIPL++, a view is a handle: constructing one from another
+// shares the elements, and assigning to one overwrites them.
 #pragma once
 
 #include <initializer_list>
@@ -26,21 +26,33 @@ class View {
   static constexpr dimension_type dim = Rank;
 
   // New elements are zero, unless a value is given.
-  View() requires(Rank == 0) : View(Block(Domain<0>())) {}
-  explicit View(Length length, const Map& = {}) requires(Rank == 1) : View(Block(length)) {}
-  View(Length rows, Length columns, const Map& = {}) requires(Rank == 2)
+  View()
+    requires(Rank == 0)
+      : View(Block(Domain<0>())) {}
+  explicit View(Length length, const Map& = {})
+    requires(Rank == 1)
+      : View(Block(length)) {}
+  View(Length rows, Length columns, const Map& = {})
+    requires(Rank == 2)
       : View(Block({rows, columns})) {}
-  View(Length planes, Length rows, Length columns, const Map& = {}) requires(Rank == 3)
+  View(Length planes, Length rows, Length columns, const Map& = {})
+    requires(Rank == 3)
       : View(Block({planes, rows, columns})) {}
-  explicit View(const T& value) requires(Rank == 0) : View(detail::shapeOf(), value) {}
-  View(Length length, const T& value, const Map& = {}) requires(Rank == 1)
+  explicit View(const T& value)
+    requires(Rank == 0)
+      : View(detail::shapeOf(), value) {}
+  View(Length length, const T& value, const Map& = {})
+    requires(Rank == 1)
       : View(detail::shapeOf(length), value) {}
-  View(Length rows, Length columns, const T& value, const Map& = {}) requires(Rank == 2)
+  View(Length rows, Length columns, const T& value, const Map& = {})
+    requires(Rank == 2)
       : View(detail::shapeOf(rows, columns), value) {}
   View(Length planes, Length rows, Length columns, const T& value, const Map& = {})
     requires(Rank == 3)
       : View(detail::shapeOf(planes, rows, columns), value) {}
-  View(std::initializer_list<T> values) requires(Rank == 1) : View(values.size()) {
+  View(std::initializer_list<T> values)
+    requires(Rank == 1)
+      : View(values.size()) {
     copy_from(values);
   }
 
@@ -60,10 +72,14 @@ class View {
   // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): that is an overlap like any other.
   View& operator=(const View& other) { return assign(other); }
   template <Operand X>
-  View& operator=(const X& x) { return assign(x); }
-#define PVTOL_COMPOUND(symbol) \
-  template <Operand X>         \
-  View& operator symbol##=(const X& x) { return assign(*this symbol x); }
+  View& operator=(const X& x) {
+    return assign(x);
+  }
+#define PVTOL_COMPOUND(symbol)             \
+  template <Operand X>                     \
+  View& operator symbol## = (const X& x) { \
+    return assign(*this symbol x);         \
+  }
   PVTOL_COMPOUND(+)
   PVTOL_COMPOUND(-)
   PVTOL_COMPOUND(*)
@@ -78,7 +94,11 @@ class View {
 
   Length size() const { return array_.shape.size(); }
   Length size(dimension_type axis) const { return array_.shape[checked(axis)]; }
-  Length length() const requires(Rank == 1) { return size(); }
+  Length length() const
+    requires(Rank == 1)
+  {
+    return size();
+  }
   // In elements.
   stride_type stride(dimension_type axis) const { return array_.strides[checked(axis)]; }
   Map map() const { return {}; }
@@ -91,13 +111,29 @@ class View {
     detail::download(at(indices...), &value, kType, 1);
     return value;
   }
-  operator T() const requires(Rank == 0) { return get(); }
-  void put(const T& value) requires(Rank == 0) { write(at(), value); }
-  void put(index_type i, const T& value) requires(Rank == 1) { write(at(i), value); }
-  void put(index_type i, index_type j, const T& value) requires(Rank == 2) {
+  operator T() const
+    requires(Rank == 0)
+  {
+    return get();
+  }
+  void put(const T& value)
+    requires(Rank == 0)
+  {
+    write(at(), value);
+  }
+  void put(index_type i, const T& value)
+    requires(Rank == 1)
+  {
+    write(at(i), value);
+  }
+  void put(index_type i, index_type j, const T& value)
+    requires(Rank == 2)
+  {
     write(at(i, j), value);
   }
-  void put(index_type i, index_type j, index_type k, const T& value) requires(Rank == 3) {
+  void put(index_type i, index_type j, index_type k, const T& value)
+    requires(Rank == 3)
+  {
     write(at(i, j, k), value);
   }
 
@@ -128,7 +164,9 @@ class View {
 
   // Subviews share the elements.
   template <std::integral... Indices>
-  View<T, 0> operator()(Indices... indices) const requires(sizeof...(Indices) == Rank) {
+  View<T, 0> operator()(Indices... indices) const
+    requires(sizeof...(Indices) == Rank)
+  {
     return View<T, 0>(at(indices...));
   }
   View operator()(const Domain<Rank>& domain) const {
@@ -136,21 +174,47 @@ class View {
     for (int axis = 0; axis < Rank; ++axis) part = detail::section(part, axis, domain[axis]);
     return View(part);
   }
-  auto slice(dimension_type axis, index_type index) const requires(Rank > 0) {
+  auto slice(dimension_type axis, index_type index) const
+    requires(Rank > 0)
+  {
     return View<T, Rank - 1>(detail::slice(array_, axis, static_cast<std::int64_t>(index)));
   }
-  auto row(index_type index) const requires(Rank == 2) { return slice(0, index); }
-  auto col(index_type index) const requires(Rank == 2) { return slice(1, index); }
-  auto diag(stride_type offset = 0) const requires(Rank == 2) {
+  auto row(index_type index) const
+    requires(Rank == 2)
+  {
+    return slice(0, index);
+  }
+  auto col(index_type index) const
+    requires(Rank == 2)
+  {
+    return slice(1, index);
+  }
+  auto diag(stride_type offset = 0) const
+    requires(Rank == 2)
+  {
     return View<T, 1>(detail::diagonal(array_, offset));
   }
-  View transpose() const requires(Rank == 2) { return View(detail::permute(array_, {1, 0, 2})); }
+  View transpose() const
+    requires(Rank == 2)
+  {
+    return View(detail::permute(array_, {1, 0, 2}));
+  }
   template <dimension_type... Axes>
-  View transpose() const requires(Rank == 3 && sizeof...(Axes) == 3) {
+  View transpose() const
+    requires(Rank == 3 && sizeof...(Axes) == 3)
+  {
     return View(detail::permute(array_, tuple<Axes...>::axes));
   }
-  auto real() const requires(detail::kIsComplex<T>) { return part(0); }
-  auto imag() const requires(detail::kIsComplex<T>) { return part(1); }
+  auto real() const
+    requires(detail::kIsComplex<T>)
+  {
+    return part(0);
+  }
+  auto imag() const
+    requires(detail::kIsComplex<T>)
+  {
+    return part(1);
+  }
 
   const detail::Array& array() const { return array_; }
   detail::Term term() const { return detail::load(array_); }

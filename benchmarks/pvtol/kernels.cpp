@@ -9,6 +9,15 @@ using namespace pvtol;
 
 namespace {
 
+// On the parts, since GCC does not vectorize std::complex.
+void multiply(float* __restrict values, const float* __restrict factors, std::size_t count) {
+  for (std::size_t i = 0; i < 2 * count; i += 2) {
+    const float re = values[i] * factors[i] - values[i + 1] * factors[i + 1];
+    values[i + 1] = values[i] * factors[i + 1] + values[i + 1] * factors[i];
+    values[i] = re;
+  }
+}
+
 void timePulseCompression(std::size_t pulses, std::size_t ranges) {
   const std::string name = named("pulse compression", {pulses, ranges});
   if (!isWanted(name)) return;
@@ -30,7 +39,7 @@ void timePulseCompression(std::size_t pulses, std::size_t ranges) {
     for (std::size_t pulse = 0; pulse < pulses; ++pulse) {
       cf* spectrum = rows[omp_get_thread_num()].data();
       fftwf_execute_dft(forward, raw(&data[pulse * ranges]), raw(spectrum));
-      for (std::size_t i = 0; i < ranges; ++i) spectrum[i] *= factors[i];
+      multiply(*raw(spectrum), *raw(factors.data()), ranges);
       fftwf_execute_dft(backward, raw(spectrum), raw(&result[pulse * ranges]));
     }
   });
@@ -60,7 +69,8 @@ double measurePeak() {
         }
     }
   });
-  return 2e-9 * (sizeof(Lanes) / sizeof(float)) * kChains * kTrips * omp_get_max_threads() / seconds;
+  return 2e-9 * (sizeof(Lanes) / sizeof(float)) * kChains * kTrips * omp_get_max_threads() /
+         seconds;
 }
 
 void timeFir(std::size_t filters, std::size_t count, std::size_t samples) {
@@ -72,7 +82,8 @@ void timeFir(std::size_t filters, std::size_t count, std::size_t samples) {
   const double ours = secondsOf(filter);
   Host<cf> y(x.size());
   for (std::size_t i = 0; i < y.size(); ++i)
-    for (std::size_t k = 0; k < count && k <= i % samples; ++k) y[i] += h[i / samples * count + k] * x[i - k];
+    for (std::size_t k = 0; k < count && k <= i % samples; ++k)
+      y[i] += h[i / samples * count + k] * x[i - k];
   const double operations = 8e-9 * filters * count * samples;
   report(name, operations, "GFLOP/s", ours, "FMA peak", operations / measurePeak(), agrees(out, y));
 }
@@ -85,7 +96,8 @@ void timeProduct(std::size_t m, std::size_t k, std::size_t n) {
   Host<float> result(m * n);
   const double ours = secondsOf([&] { c = prod(a, b); });
   const double peer = secondsOfTeam([&] {
-    cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, m, n, k, 1, left.data(), k, right.data(), n, 0, result.data(), n);
+    cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, m, n, k, 1, left.data(), k, right.data(),
+                n, 0, result.data(), n);
   });
   report(name, 2e-9 * m * k * n, "GFLOP/s", ours, "OpenBLAS", peer, agrees(c, result));
 }

@@ -24,10 +24,19 @@ void timeFused(std::size_t n) {
   ours = secondsOf([&] { total = sumval(a * a); });
   peer = secondsOfTeam([&] {
     sum = 0;
-#pragma omp parallel for simd reduction(+ : sum)
-    for (std::size_t i = 0; i < n; ++i) sum += ha[i] * ha[i];
+    constexpr std::size_t kLanes = 64;
+#pragma omp parallel reduction(+ : sum)
+    {
+      float sums[kLanes] = {};  // Several times as fast as GCC's `simd reduction`.
+#pragma omp for
+      for (std::size_t i = 0; i < n / kLanes * kLanes; i += kLanes)
+        for (std::size_t k = 0; k < kLanes; ++k) sums[k] += ha[i + k] * ha[i + k];
+      sum = std::accumulate(sums, sums + kLanes, 0.0F);
+    }
+    for (std::size_t i = n / kLanes * kLanes; i < n; ++i) sum += ha[i] * ha[i];
   });
-  report(named("sumval", {n}), 4e-9 * n, "GB/s", ours, "OpenMP", peer, std::abs(total / sum - 1) < 1e-2);
+  report(named("sumval", {n}), 4e-9 * n, "GB/s", ours, "OpenMP", peer,
+         std::abs(total / sum - 1) < 1e-2);
 }
 
 // The times are of a thousand, so their milliseconds are microseconds each.
@@ -45,7 +54,8 @@ void timeSmallEquation(std::size_t n) {
   };
   const double planned = thousand(step);
   const double unplanned = thousand([&] { a = b * c + d; });
-  report(named("1000 equations", {n}), 16e-6 * n, "GB/s", planned, "statements", unplanned, a.get(0) == 10);
+  report(named("1000 equations", {n}), 16e-6 * n, "GB/s", planned, "statements", unplanned,
+         a.get(0) == 10);
 }
 
 void timeCornerTurn(std::size_t n) {
@@ -60,7 +70,8 @@ void timeCornerTurn(std::size_t n) {
       for (std::size_t j = 0; j < n; ++j)
         for (std::size_t i = top; i < std::min(top + 16, n); ++i) out[j * n + i] = in[i * n + j];
   });
-  report(named("corner turn", {n}), 16e-9 * n * n, "GB/s", ours, "OpenMP, tiled", peer, agrees(to, out));
+  report(named("corner turn", {n}), 16e-9 * n * n, "GB/s", ours, "OpenMP, tiled", peer,
+         agrees(to, out));
 }
 
 void timeScan(std::size_t n) {
@@ -69,7 +80,8 @@ void timeScan(std::size_t n) {
   const Host<unsigned> values = randomize(in);
   Host<unsigned> sums(n);
   const double ours = secondsOf([&] { out = scan(in); });
-  const double peer = secondsOf([&] { std::exclusive_scan(values.begin(), values.end(), sums.begin(), 0U); });
+  const double peer =
+      secondsOf([&] { std::exclusive_scan(values.begin(), values.end(), sums.begin(), 0U); });
   report(named("scan", {n}), 8e-9 * n, "GB/s", ours, "std", peer, agrees(out, sums));
   const double copying = secondsOfTeam([&] {
 #pragma omp parallel for simd
@@ -84,7 +96,8 @@ void timeCompact(std::size_t n) {
   const Host<float> values = randomize(in);
   Host<float> kept(n);
   const double ours = secondsOf([&] { compact(in, in > 0.0F, out); });
-  const double peer = secondsOf([&] { std::ranges::copy_if(values, kept.begin(), [](float x) { return x > 0; }); });
+  const double peer =
+      secondsOf([&] { std::ranges::copy_if(values, kept.begin(), [](float x) { return x > 0; }); });
   report(named("compact", {n}), 6e-9 * n, "GB/s", ours, "std", peer, agrees(out, kept));
 }
 
@@ -98,12 +111,16 @@ void timeSort(std::size_t n) {
                                   values = indices(values);
                                 });
   Host<std::pair<unsigned, unsigned>> pairs(n);
-  const double peer = secondsOf([&] { std::sort(pairs.begin(), pairs.end(), [](auto a, auto b) { return a.first < b.first; }); },
-                                [&] {
-                                  for (unsigned i = 0; i < n; ++i) pairs[i] = {unsorted[i], i};
-                                });
+  const double peer = secondsOf(
+      [&] {
+        std::sort(pairs.begin(), pairs.end(), [](auto a, auto b) { return a.first < b.first; });
+      },
+      [&] {
+        for (unsigned i = 0; i < n; ++i) pairs[i] = {unsorted[i], i};
+      });
   const std::vector<unsigned> order = values.to_vector();
-  const bool agree = std::ranges::equal(order, pairs, [&](unsigned i, auto pair) { return unsorted[i] == pair.first; });
+  const bool agree = std::ranges::equal(
+      order, pairs, [&](unsigned i, auto pair) { return unsorted[i] == pair.first; });
   report(named("sort", {n}), 1e-6 * n, "M/s", ours, "std::sort", peer, agree);
 }
 

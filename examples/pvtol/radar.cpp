@@ -35,7 +35,8 @@ Matrix<cf> receive(const Vector<cf>& chirp) {
 }
 
 int main(int count, char** arguments) try {
-  const Vector<cf> chirp = euler(kPi / kChirpLength * sq(ramp(-0.5F * kChirpLength, 1.0F, kChirpLength)));
+  const Vector<cf> chirp =
+      euler(kPi / kChirpLength * sq(ramp(-0.5F * kChirpLength, 1.0F, kChirpLength)));
   const Matrix<cf> echoes = receive(chirp);
 
   Vector<cf> weights(kRanges);
@@ -52,7 +53,8 @@ int main(int count, char** arguments) try {
     Index<2> peak;
     const float height = maxval(decibels, peak) - floor;
     std::printf("Doppler bin %zu, range %zu: %.0f dB\n", peak[0], peak[1], height);
-    if (peak != Index<2>{target.doppler, target.range}) throw std::runtime_error("that is no target");
+    if (peak != Index<2>{target.doppler, target.range})
+      throw std::runtime_error("that is no target");
     decibels({{peak[0] - 2, 1, 5}, {peak[1] - 2, 1, 5}}) = floor;
   }
   std::puts("all targets found");

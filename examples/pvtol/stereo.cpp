@@ -16,7 +16,9 @@ Image squareOf(const Vector<float>& taps) { return outer(taps, taps); }
 
 Image edgesOf(const Image& picture) {
   const Image blurred = convolve(squareOf({0.25, 0.5, 0.25}), picture, support_same);
-  const auto near = [&](int down, int right) { return shift(blurred, down, right, Boundary::clamp); };
+  const auto near = [&](int down, int right) {
+    return shift(blurred, down, right, Boundary::clamp);
+  };
   return near(-1, 0) + near(1, 0) + near(0, -1) + near(0, 1) - 4 * blurred;
 }
 

@@ -215,8 +215,7 @@ void storeNumber(Mod space, Element type, const Value& address, const Number& va
   writer.store(space, storedAs(type), address,
                type == Element::Bool ? convert(value.re, Type::U32) : value.re);
   if (isComplex(type))
-    writer.store(space, storedAs(type),
-                 address + bytesOf(realOf(type)), value.imag());
+    writer.store(space, storedAs(type), address + bytesOf(realOf(type)), value.imag());
 }
 
 Accumulator::Accumulator(Element type, const Number& initial) : parts_{Variable(initial.re)} {

@@ -132,7 +132,9 @@ Angle reduceHugeAngle(const Value& x) {
       found = select(equal(start / 64, i), kTwoOverPi[i + index], found);
     return found;
   };
-  const auto window = [&](int i) { return word(i) << start % 64 | word(i + 1) >> (64 - start % 64); };
+  const auto window = [&](int i) {
+    return word(i) << start % 64 | word(i + 1) >> (64 - start % 64);
+  };
   const auto high = [&](const Value& factor) {
     return writer.compute(ir::Opcode::Mul, Type::U64, {mantissa, factor}, Mod::Hi);
   };
@@ -233,12 +235,14 @@ Value pow(const Value& x, const Value& y) {
   const auto [ordinary, low] = logarithm(abs(x));
   const Value high = logarithmAtLimits(abs(x), ordinary);
   const Value exponent = y * high;
-  const Value magnitude = select(
-      equal(abs(x), 1) & ~isNan(y), 1, exponential(exponent, fma(y, low, fma(y, high, -exponent))).value());
+  const Value magnitude =
+      select(equal(abs(x), 1) & ~isNan(y), 1,
+             exponential(exponent, fma(y, low, fma(y, high, -exponent))).value());
   const Value isWhole = equal(rounded(y, Mod::Rzi), y);
   const Value isOdd = isWhole & unequal(rounded(y * 0.5, Mod::Rzi), y * 0.5);
   const Value isUndefined = (x < 0) & (x > -kInfinity) & ~isWhole;
-  const Value result = select(isUndefined, kNan, select(isOdd & hasSignBit(x), -magnitude, magnitude));
+  const Value result =
+      select(isUndefined, kNan, select(isOdd & hasSignBit(x), -magnitude, magnitude));
   return select(equal(y, 0) | equal(x, 1), 1, result);
 }
 
@@ -276,7 +280,8 @@ SineAndCosine sincos(const Value& x) {
 Value atan2(const Value& y, const Value& x) {
   const Value smaller = min(abs(x), abs(y));
   const Value larger = max(abs(x), abs(y));
-  const Value ratio = select(equal(larger, 0), 0, select(equal(smaller, larger), 1, smaller / larger));
+  const Value ratio =
+      select(equal(larger, 0), 0, select(equal(smaller, larger), 1, smaller / larger));
   // atan(t) = pi/4 + atan((t - 1) / (t + 1))
   const Value isFar = ratio > std::numbers::sqrt2 - 1;
   const Value t = select(isFar, (ratio - 1) / (ratio + 1), ratio);

@@ -58,7 +58,8 @@ Value operator-(const Value& a, const Value& b) {
   const Value x = a.like(b);
   const Value y = b.like(a);
   if (x.isFloat()) return binary(Opcode::Sub, x, y, Mod::Rn);
-  const Value registers = y.isConstant() ? x : binary(Opcode::Sub, x.withAddend(0), y.withAddend(0));
+  const Value registers =
+      y.isConstant() ? x : binary(Opcode::Sub, x.withAddend(0), y.withAddend(0));
   return registers.withAddend(x.addend() - y.addend());
 }
 
@@ -77,7 +78,8 @@ Value operator/(const Value& a, const Value& b) {
   const Value divisor = b.like(a);
   if (divisor.isFloat()) return binary(Opcode::Div, a, b, Mod::Rn);
   if (divisor.isConstant() && divisor.addend() == 1) return a;
-  if (divisor.isConstant() && !ir::isSigned(divisor.type()) && std::has_single_bit(divisor.addend()))
+  if (divisor.isConstant() && !ir::isSigned(divisor.type()) &&
+      std::has_single_bit(divisor.addend()))
     return a >> std::countr_zero(divisor.addend());
   return binary(Opcode::Div, a, b);
 }
@@ -85,7 +87,8 @@ Value operator/(const Value& a, const Value& b) {
 Value operator%(const Value& a, const Value& b) {
   const Value divisor = b.like(a);
   if (divisor.isConstant() && divisor.addend() == 1) return divisor.withAddend(0);
-  if (divisor.isConstant() && !ir::isSigned(divisor.type()) && std::has_single_bit(divisor.addend()))
+  if (divisor.isConstant() && !ir::isSigned(divisor.type()) &&
+      std::has_single_bit(divisor.addend()))
     return a & (divisor - 1);
   return binary(Opcode::Rem, a, b);
 }
@@ -167,8 +170,7 @@ Value convert(const Value& a, Type type) {
     if (a.isConstant())
       return writer.integer(type, ir::isSigned(a.type()) ? ocelot::signExtend(a.addend(), width)
                                                          : ocelot::truncate(a.addend(), width));
-    if (ir::widthOf(type) == width)
-      return {writer, type, a.withAddend(0).operand(), a.addend()};
+    if (ir::widthOf(type) == width) return {writer, type, a.withAddend(0).operand(), a.addend()};
   }
   const bool widens = a.type() == Type::F32 && type == Type::F64;
   const Mod rounding = ir::isFloat(type) ? (widens ? Mod::None : Mod::Rn)
@@ -187,7 +189,8 @@ Value reinterpret(const Value& a, Type type) {
 }
 
 Value shuffle(const Value& a, Mod mode, int lane) {
-  if (a.type() == Type::Pred) return convert(shuffle(convert(a, Type::U32), mode, lane), Type::Pred);
+  if (a.type() == Type::Pred)
+    return convert(shuffle(convert(a, Type::U32), mode, lane), Type::Pred);
   if (ir::widthOf(a.type()) == 64) {
     const Value bits = reinterpret(a, Type::U64);
     const auto moved = [&](const Value& half) {

@@ -70,7 +70,8 @@ Value Writer::integer(Type type, std::int64_t value) {
 }
 
 Value Writer::real(Type type, double value) {
-  return {*this, type, type == Type::F32 ? ir::immF32(static_cast<float>(value)) : ir::immF64(value)};
+  return {*this, type,
+          type == Type::F32 ? ir::immF32(static_cast<float>(value)) : ir::immF64(value)};
 }
 
 Value Writer::argument(int slot, Type type) {
@@ -125,7 +126,8 @@ Value Writer::load(Mod space, Type stored, Type held, const Value& address) {
 void Writer::store(Mod space, Type stored, const Value& address, const Value& value) {
   const auto [base, offset] = addressOf(space, address);
   const ir::Operand source = value.operand();
-  build().store(space, stored, base, offset, source);
+  build().store({space, space == Mod::Global ? globalStoreHint_ : Mod::None}, stored, base, offset,
+                source);
 }
 
 void Writer::barrier() {

@@ -1,5 +1,5 @@
-// Writes a kernel in Ocelot's IR from ordinary C++: operators emit instructions, and lambdas are the
-// bodies of branches and loops.
+// Writes a kernel in Ocelot's IR from ordinary C++: operators emit instructions, and lambdas are
+// the bodies of branches and loops.
 #pragma once
 
 #include <functional>
@@ -88,6 +88,8 @@ class Writer {
   // register.
   Value load(ir::Mod space, ir::Type stored, ir::Type held, const Value& address);
   void store(ir::Mod space, ir::Type stored, const Value& address, const Value& value);
+  // From here on, global stores say that they will not be read soon.
+  void streamStores() { globalStoreHint_ = ir::Mod::Cs; }
   void barrier();
 
   void when(const Value& condition, const Body& body);
@@ -100,7 +102,8 @@ class Writer {
 
  private:
   friend class Variable;
-  using Key = std::tuple<ir::Type, ir::Opcode, std::array<ir::Type, 4>, ir::Modifiers, std::vector<ir::Operand>>;
+  using Key = std::tuple<ir::Type, ir::Opcode, std::array<ir::Type, 4>, ir::Modifiers,
+                         std::vector<ir::Operand>>;
 
   ir::Builder build() { return {function_, function_.blocks[current_].instructions}; }
   ir::Operand addRegister(ir::Type type);
@@ -109,6 +112,7 @@ class Writer {
 
   ir::Function function_;
   ir::BlockId current_ = 0;
+  ir::Mod globalStoreHint_ = ir::Mod::None;
   std::map<Key, ir::Operand> known_;
 };
 

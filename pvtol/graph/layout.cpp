@@ -49,7 +49,8 @@ std::string spell(const Shape& shape) {
 
 const Shape& checkedSize(const Shape& shape) {
   for (std::int64_t product = 1; const std::int64_t extent : shape.extents)
-    if (extent < 0 || __builtin_mul_overflow(product, std::max<std::int64_t>(extent, 1), &product) ||
+    if (extent < 0 ||
+        __builtin_mul_overflow(product, std::max<std::int64_t>(extent, 1), &product) ||
         product > kMaxElements)
       refuse<std::length_error>("no array can have the shape {}", spell(shape));
   return shape;

@@ -30,7 +30,7 @@ struct Node {
   Shape shape;
   std::vector<Term> operands;
   int axis = 0;
-  int variant = 0;                        // Also the number of an Input or a Placeholder.
+  int variant = 0;                         // Also the number of an Input or a Placeholder.
   std::array<std::uint64_t, 2> bits = {};  // Of a Scalar's parts, a Size or a Constant.
   Array array;
   std::shared_ptr<const UserProxy> proxy;

@@ -62,13 +62,15 @@ Term locate(const Term& term, int axis, const Term& extreme) {
   Term position = constant(0);
   Term wanted = extreme;
   if (axis == kAllAxes) {
-    for (int i = 0; i < shape.rank; ++i) position = position * size(shape[i]) + indexAlong(shape, i);
+    for (int i = 0; i < shape.rank; ++i)
+      position = position * size(shape[i]) + indexAlong(shape, i);
   } else {
     position = indexAlong(shape, axis);
     wanted = spread(extreme, shape, {axis == 0 ? 1 : 0, axis <= 1 ? 2 : 1});
   }
   // The extreme is a NaN only if all the elements are.
-  const Term isIt = perform(Op::Or, perform(Op::Equal, term, wanted), perform(Op::Unequal, wanted, wanted));
+  const Term isIt =
+      perform(Op::Or, perform(Op::Equal, term, wanted), perform(Op::Unequal, wanted, wanted));
   const Term earlier =
       perform(Op::Min, input(Element::S64, kLeftInput), input(Element::S64, kRightInput));
   return reduce(choose(isIt, position, constant(std::numeric_limits<std::int64_t>::max())), axis,
@@ -151,8 +153,11 @@ Term convolve(const Term& taps, const Term& signal, support_region_type support)
 Term product(const Term& left, const Term& right) {
   const Shape& a = left->shape;
   const Shape& b = right->shape;
-  if (a[a.rank - 1] != b[0]) refuse("the shapes {} and {} cannot be multiplied", spell(a), spell(b));
-  const Shape shape = a.rank == 1 ? shapeOf(b[1]) : b.rank == 1 ? shapeOf(a[0]) : shapeOf(a[0], b[1]);
+  if (a[a.rank - 1] != b[0])
+    refuse("the shapes {} and {} cannot be multiplied", spell(a), spell(b));
+  const Shape shape = a.rank == 1   ? shapeOf(b[1])
+                      : b.rank == 1 ? shapeOf(a[0])
+                                    : shapeOf(a[0], b[1]);
   if (b[0] == 0) return at(constant(0, left->type), shape, {});
   return make({.op = Op::Product,
                .type = left->type,

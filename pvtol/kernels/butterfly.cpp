@@ -8,7 +8,8 @@ namespace {
 using Numbers = std::vector<Number>;
 
 // a + w b and a - w b. With w = c (1 + i t), that is six fused operations.
-std::pair<Number, Number> sumAndDifference(const Number& a, const Number& b, std::complex<double> w) {
+std::pair<Number, Number> sumAndDifference(const Number& a, const Number& b,
+                                           std::complex<double> w) {
   if (w == 1.0) return {a + b, a - b};
   if (w.real() == 0) return {{a.re + b.im, a.im - b.re}, {a.re - b.im, a.im + b.re}};  // -i
   const double slope = w.imag() / w.real();
@@ -37,7 +38,8 @@ Numbers ofOddLength(const Numbers& x) {
     for (int j = 1; 2 * j < n; ++j) {
       const Number root = constantLike(x[0].re, rootOfUnity(j * k % n, n));
       even = multiplyAdd(x[j] + x[n - j], root.re, even);
-      odd = j == 1 ? (x[j] - x[n - j]) * Number(root.im) : multiplyAdd(x[j] - x[n - j], root.im, odd);
+      odd =
+          j == 1 ? (x[j] - x[n - j]) * Number(root.im) : multiplyAdd(x[j] - x[n - j], root.im, odd);
     }
     y[k] = {even.re - odd.im, even.im + odd.re};
     y[n - k] = {even.re + odd.im, even.im - odd.re};

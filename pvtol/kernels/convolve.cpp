@@ -14,7 +14,7 @@ namespace {
 using ir::Type;
 
 constexpr int kTile = 512;
-constexpr int kPiece = 256;        // Of a row of taps.
+constexpr int kPiece = 256;  // Of a row of taps.
 constexpr int kTapsTogether = 4;
 constexpr int kAccumulatorBytes = 64;  // For each thread: half of a CPU's vector registers.
 
@@ -60,7 +60,8 @@ class Convolution {
         offset_(call_.argument(offsetOf(node, ranks_[2] - 1))) {}
 
   void launch(const Shape& shape) {
-    const Coordinates grid = {divideUp(shape[shape.rank - 1], kTile), shape.rank == 2 ? shape[0] : 1, 1};
+    const Coordinates grid = {divideUp(shape[shape.rank - 1], kTile),
+                              shape.rank == 2 ? shape[0] : 1, 1};
     call_.launch(grid, {static_cast<std::uint32_t>(threads_), 1, 1}, sharedBytes_,
                  [&](Writer& writer) { generate(writer); });
   }
@@ -91,16 +92,17 @@ class Convolution {
       });
     });
     const Value row = isPlanar_ ? blockIndex(writer, 1) + rowOffset_(writer) - tapRow : tapRow;
-    const Value length = isPlanar_ ? select(isWithin(row, sampleRows_(writer)), sampleCount_(writer), 0)
-                                   : sampleCount_(writer);
+    const Value length = isPlanar_
+                             ? select(isWithin(row, sampleRows_(writer)), sampleCount_(writer), 0)
+                             : sampleCount_(writer);
     const Value origin = blockIndex(writer, 0) * kTile + offset_(writer) - firstTap - kPiece;
-    writer.loopAtLeastOnce(
-        (kPiece - count) & -threads_, writer.integer(Type::U32, kPiece + kTile), threads_,
-        [&](const Value& first) {
-          const Value index = origin + wide(first) + wide(thread);
-          samples_.store(first + thread,
-                         readIf(isWithin(index, length), sampleType_, readSample_, at(ranks_[1], row, index)));
-        });
+    writer.loopAtLeastOnce((kPiece - count) & -threads_, writer.integer(Type::U32, kPiece + kTile),
+                           threads_, [&](const Value& first) {
+                             const Value index = origin + wide(first) + wide(thread);
+                             samples_.store(first + thread,
+                                            readIf(isWithin(index, length), sampleType_,
+                                                   readSample_, at(ranks_[1], row, index)));
+                           });
   }
 
   // Of the taps `tap`, `tap + 16` and so on.

@@ -29,27 +29,32 @@ void planCornerTurn(Plan& plan, const Array& target, const Term& value) {
                             shape[order[2]]};
   call.launch(grid, {kTile, kTileRows, 1}, sharedBytes, [&](Writer& writer) {
     const auto forTile = [&](bool isReading, const auto& visit) {
-      writer.loopAtLeastOnce(0, writer.integer(ir::Type::U32, kTile), kTileRows, [&](const Value& top) {
-        const Value lane = threadIndex(writer);
-        const Value line = top + writer.special(ir::Special::TidY);
-        const Value x = isReading ? line : lane;
-        const Value y = isReading ? lane : line;
-        const Position position =
-            Lines::arrange(order, blockIndex(writer, 0) * kTile + wide(x),
-                           blockIndex(writer, 1) * kTile + wide(y), blockIndex(writer, 2));
-        writer.when((position[writeAxis] < width(writer)) & (position[readAxis] < height(writer)),
-                    [&] { visit(position, x * kPitch + y); });
-      });
+      writer.loopAtLeastOnce(
+          0, writer.integer(ir::Type::U32, kTile), kTileRows, [&](const Value& top) {
+            const Value lane = threadIndex(writer);
+            const Value line = top + writer.special(ir::Special::TidY);
+            const Value x = isReading ? line : lane;
+            const Value y = isReading ? lane : line;
+            const Position position =
+                Lines::arrange(order, blockIndex(writer, 0) * kTile + wide(x),
+                               blockIndex(writer, 1) * kTile + wide(y), blockIndex(writer, 2));
+            writer.when(
+                (position[writeAxis] < width(writer)) & (position[readAxis] < height(writer)),
+                [&] { visit(position, x * kPitch + y); });
+          });
     };
-    forTile(true, [&](const Position& at, const Value& cell) { tile.store(cell, read(writer, at)); });
+    forTile(true,
+            [&](const Position& at, const Value& cell) { tile.store(cell, read(writer, at)); });
     writer.barrier();
-    forTile(false, [&](const Position& at, const Value& cell) { write(writer, at, tile.load(cell)); });
+    forTile(false,
+            [&](const Position& at, const Value& cell) { write(writer, at, tile.load(cell)); });
   });
 }
 
 bool turnsCorner(const Array& target, const Node& value) {
   const int axis = fastAxisOf(target);
-  return value.fastAxis >= 0 && value.fastAxis != axis && 2 * value.footprint > target.shape.size() &&
+  return value.fastAxis >= 0 && value.fastAxis != axis &&
+         2 * value.footprint > target.shape.size() &&
          std::min(target.shape[axis], target.shape[value.fastAxis]) >= kMinTurnedExtent;
 }
 
@@ -71,7 +76,8 @@ void planElementwise(Plan& plan, const Sink& sink) {
   }
   Call call(plan, "map");
   const Formula write = call.write(sink);
-  sweep(call, sink.shape, fastAxisOf(sink), [&](Writer& writer, const Position& at) { write(writer, at); });
+  sweep(call, sink.shape, fastAxisOf(sink),
+        [&](Writer& writer, const Position& at) { write(writer, at); });
 }
 
 // A bisection in which all threads take the same number of steps.

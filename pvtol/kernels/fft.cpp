@@ -1,9 +1,10 @@
 // Fourier transforms of any length.
 //
 // A contiguous line that fits shared memory takes one kernel. So does a transform of an elementwise
-// function of a transform, as in a fast convolution: the second uses the radices in reverse, so that
-// its first butterflies read just what the last ones of the first have in their registers.
-// Other lines take a kernel for each pass. A length with a large prime factor becomes a convolution.
+// function of a transform, as in a fast convolution: the second uses the radices in reverse, so
+// that its first butterflies read just what the last ones of the first have in their registers.
+// Other lines take a kernel for each pass. A length with a large prime factor becomes a
+// convolution.
 #include <bit>
 #include <utility>
 
@@ -60,17 +61,18 @@ class BlockFft {
 
   void launch() {
     const Coordinates grid = {divideUp(node_.shape[order_[1]], lines_), node_.shape[order_[2]], 1};
-    call_.launch(grid, {static_cast<std::uint32_t>(threads_), 1, 1}, sharedBytes_, [&](Writer& writer) {
-      for (std::size_t first = 0, phase = 0; first < passes_.size(); ++phase) {
-        const bool joins = passes_[first].isLast() && first + 1 < passes_.size();
-        const std::span<const FftPass> passes(&passes_[first], joins ? 2 : 1);
-        if (first != 0) writer.barrier();
-        forButterflies(writer, passes[0], [&](const Value& line, const Butterfly& butterfly) {
-          runPhase(passes, line, butterfly, buffers_[(phase + 1) % 2], buffers_[phase % 2]);
+    call_.launch(
+        grid, {static_cast<std::uint32_t>(threads_), 1, 1}, sharedBytes_, [&](Writer& writer) {
+          for (std::size_t first = 0, phase = 0; first < passes_.size(); ++phase) {
+            const bool joins = passes_[first].isLast() && first + 1 < passes_.size();
+            const std::span<const FftPass> passes(&passes_[first], joins ? 2 : 1);
+            if (first != 0) writer.barrier();
+            forButterflies(writer, passes[0], [&](const Value& line, const Butterfly& butterfly) {
+              runPhase(passes, line, butterfly, buffers_[(phase + 1) % 2], buffers_[phase % 2]);
+            });
+            first += passes.size();
+          }
         });
-        first += passes.size();
-      }
-    });
   }
 
  private:
@@ -103,7 +105,9 @@ class BlockFft {
     writer.loopAtLeastOnce(0, writer.integer(Type::U32, count / kLanes), threads_ / kLanes, trip);
   }
 
-  Value indexOf(const Value& line) const { return blockIndex(line.writer(), 0) * lines_ + wide(line); }
+  Value indexOf(const Value& line) const {
+    return blockIndex(line.writer(), 0) * lines_ + wide(line);
+  }
 
   void runPhase(std::span<const FftPass> passes, const Value& line, const Butterfly& butterfly,
                 const SharedArray& from, const SharedArray& to) const {
@@ -123,8 +127,11 @@ class BlockFft {
         return between_(writer, at(wide(j) + distance), values[distance / last.butterflies()]);
       });
     const Value output = passes.size() == 2 ? j * last.radix() : butterfly.firstOutput;
-    if (!last.isLast()) return to.store(line * length_ + output, static_cast<int>(last.done()), values);
-    last.deliver(j, values, [&](const Value& index, const Number& value) { write_(writer, at(index), value); });
+    if (!last.isLast())
+      return to.store(line * length_ + output, static_cast<int>(last.done()), values);
+    last.deliver(j, values, [&](const Value& index, const Number& value) {
+      write_(writer, at(index), value);
+    });
   }
 
   Call call_;
@@ -153,7 +160,8 @@ void planPasses(Plan& plan, const Sink& sink, const std::vector<int>& radices, i
     Call call(plan, "fft_pass");
     const int axis = call.fixed(node.axis);
     const FftPass pass(call, node, done, radices[number]);
-    const Formula read = call.read(source, radices.size() == 1 ? Reading::InPlace : Reading::Anywhere);
+    const Formula read =
+        call.read(source, radices.size() == 1 ? Reading::InPlace : Reading::Anywhere);
     std::vector<Formula> writes;
     if (pass.isLast()) {
       writes.push_back(call.write(sink));
@@ -199,7 +207,9 @@ Term asConvolution(const Node& node) {
   const auto times = [&](const Term& term, const Term& factors) {
     return term * at(factors, term->shape, {indexAlong(term->shape, axis)});
   };
-  const auto orient = [&](const Term& term) { return isInverse(node) ? perform(Op::Conj, term) : term; };
+  const auto orient = [&](const Term& term) {
+    return isInverse(node) ? perform(Op::Conj, term) : term;
+  };
   const Term chirp = load(chirpTable(node.type, n, padded));
   const Term x = times(orient(node.operands[0]), chirp);
   const Term spectrum =

@@ -1,6 +1,7 @@
-// One pass of Stockham's FFT, which needs no reordering. It joins `radix` transforms of length `done`.
-// Its butterfly j reads the elements j + r n / radix, and writes (j - k) radix + k + r done, where
-// k = j % done. So neighbouring threads touch neighbouring elements, but for the first pass's writes.
+// One pass of Stockham's FFT, which needs no reordering. It joins `radix` transforms of length
+// `done`. Its butterfly j reads the elements j + r n / radix, and writes (j - k) radix + k + r
+// done, where k = j % done. So neighbouring threads touch neighbouring elements, but for the first
+// pass's writes.
 #pragma once
 
 #include "pvtol/kernels/butterfly.h"
@@ -11,7 +12,9 @@ namespace pvtol::detail {
 
 using Numbers = std::vector<Number>;
 
-inline bool isInverse(const Node& node) { return static_cast<Transform>(node.variant) == Transform::Inverse; }
+inline bool isInverse(const Node& node) {
+  return static_cast<Transform>(node.variant) == Transform::Inverse;
+}
 inline std::int64_t lengthOf(const Node& node) { return node.operands[0]->shape[node.axis]; }
 
 struct Butterfly {

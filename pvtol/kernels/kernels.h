@@ -26,7 +26,8 @@ void planConvolve(Plan& plan, const Sink& sink);
 void planProduct(Plan& plan, const Sink& sink);
 
 // `values` is null for keys alone.
-void planSort(Plan& plan, const Array& sortedKeys, const Array& sortedValues, Term keys, Term values);
+void planSort(Plan& plan, const Array& sortedKeys, const Array& sortedValues, Term keys,
+              Term values);
 
 // For a producer that is better computed as another term.
 inline void planAs(Plan& plan, const Sink& sink, Term replacement) {

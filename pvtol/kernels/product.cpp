@@ -31,8 +31,9 @@ Term packLeft(const Term& left, Tile tile) {
   const Shape shape = shapeOf(divideUp(left->shape[0], tile.rows), divideUp(left->shape[1], kLanes),
                               tile.rows * kLanes);
   const Term inner = indexAlong(shape, 2);
-  return padded(left, indexAlong(shape, 0) * constant(tile.rows) + perform(Op::Shr, inner, constant(4)),
-                indexAlong(shape, 1) * constant(kLanes) + perform(Op::And, inner, constant(kLanes - 1)));
+  return padded(
+      left, indexAlong(shape, 0) * constant(tile.rows) + perform(Op::Shr, inner, constant(4)),
+      indexAlong(shape, 1) * constant(kLanes) + perform(Op::And, inner, constant(kLanes - 1)));
 }
 
 // [panel][k][column]
@@ -87,7 +88,8 @@ void planProduct(Plan& plan, const Sink& sink) {
     const Value firstColumn = blockIndex(writer, 1) * tile.columns();
     writer.when(top < height(writer), [&] {
       std::vector<Accumulator> sums;
-      for (int i = 0; i < tile.rows * tile.vectors; ++i) sums.emplace_back(type, zeroOf(writer, type));
+      for (int i = 0; i < tile.rows * tile.vectors; ++i)
+        sums.emplace_back(type, zeroOf(writer, type));
       const Value leftPanel = top * ((depth(writer) + (kLanes - 1)) & -kLanes);
       const Value rightPanel = firstColumn * depth(writer) + lane;
       writer.loopAtLeastOnce(0, depth(writer), 1, [&](const Value& k) {
@@ -104,7 +106,8 @@ void planProduct(Plan& plan, const Sink& sink) {
         }
       });
       for (int i = 0; i < std::ssize(sums); ++i) {
-        const Position at = {top + i / tile.vectors, firstColumn + lane + i % tile.vectors * kLanes};
+        const Position at = {top + i / tile.vectors,
+                             firstColumn + lane + i % tile.vectors * kLanes};
         writer.when((at[0] < height(writer)) & (at[1] < width(writer)),
                     [&] { write(writer, at, sums[i].get()); });
       }

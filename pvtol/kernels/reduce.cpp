@@ -92,13 +92,16 @@ class Reduction {
         const Value own = threadIndex(writer);
         writer.when((own < stride) & has(own), [&] {
           const Accumulator total(type_, totals.load(own));
-          writer.loopAtLeastOnce(stride, writer.integer(own.type(), count), stride, [&](const Value& offset) {
-            writer.when(has(own + offset), [&] { include(writer, total, totals.load(own + offset)); });
-          });
+          writer.loopAtLeastOnce(
+              stride, writer.integer(own.type(), count), stride, [&](const Value& offset) {
+                writer.when(has(own + offset),
+                            [&] { include(writer, total, totals.load(own + offset)); });
+              });
           deliver(total.get());
         });
       };
-      finish(kFinishers, kThreads, [&](const Number& total) { totals.store(threadIndex(writer), total); });
+      finish(kFinishers, kThreads,
+             [&](const Number& total) { totals.store(threadIndex(writer), total); });
       finish(1, kFinishers, [&](const Number& total) {
         store(writer, lines.at(writer, blockIndex(writer, 0)), total);
       });
@@ -126,8 +129,9 @@ void planReduce(Plan& plan, const Sink& sink) {
   if (node.axis == kAllAxes && source->shape.rank > 1) {
     const int fastAxis = fastAxisOf(source);
     const Term flat = plan.flatten(source, orderFrom(source->shape.rank, fastAxis));
-    return planAs(plan, sink,
-                  reduce(flat ? flat : reduce(source, fastAxis, operation, {}), kAllAxes, operation, {}));
+    return planAs(
+        plan, sink,
+        reduce(flat ? flat : reduce(source, fastAxis, operation, {}), kAllAxes, operation, {}));
   }
   const int axis = std::max(node.axis, 0);
   const std::int64_t extent = source->shape[axis];

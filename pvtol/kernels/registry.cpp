@@ -1,8 +1,8 @@
 // The kernel proxy registry: which kernel computes which part of an expression. The library's own
 // are found by a node's operation, and the program's by a pattern.
 #include <algorithm>
-#include <utility>
 #include <mutex>
+#include <utility>
 
 #include "pvtol/kernels/kernels.h"
 #include "pvtol/proxy.h"
@@ -69,9 +69,9 @@ bool matches(const Node& pattern, const Term& term, std::vector<Term>& operands)
   };
   if (settingsOf(pattern) != settingsOf(*term)) return false;
   if (pattern.op == Op::Load) return isSameView(pattern.array, term->array);
-  return std::ranges::equal(pattern.operands, term->operands, [&](const Term& part, const Term& other) {
-    return matches(*part, other, operands);
-  });
+  return std::ranges::equal(
+      pattern.operands, term->operands,
+      [&](const Term& part, const Term& other) { return matches(*part, other, operands); });
 }
 
 class Rewriter {
@@ -83,7 +83,8 @@ class Rewriter {
     if (const auto found = done_.find(term); found != done_.end()) return found->second;
     Node node = proxyFor(term);
     // The operation of a reduction or a scan has no arrays to hand to a kernel.
-    const std::size_t count = node.op == Op::Reduce || node.op == Op::Scan ? 1 : node.operands.size();
+    const std::size_t count =
+        node.op == Op::Reduce || node.op == Op::Scan ? 1 : node.operands.size();
     for (std::size_t i = 0; i < count; ++i) node.operands[i] = (*this)(node.operands[i]);
     return done_[term] = withOperands(node, node.operands);
   }
@@ -96,7 +97,11 @@ class Rewriter {
       std::vector<Shape> shapes = {term->shape};
       for (const Term& operand : operands) shapes.push_back(operand->shape);
       if (!proxy->accepts || proxy->accepts(shapes))
-        return {.op = Op::Proxy, .type = term->type, .shape = term->shape, .operands = operands, .proxy = proxy};
+        return {.op = Op::Proxy,
+                .type = term->type,
+                .shape = term->shape,
+                .operands = operands,
+                .proxy = proxy};
     }
     return *term;
   }
@@ -120,10 +125,11 @@ void planProxy(Plan& plan, const Sink& sink) {
     }
   }
   const Store& store = sink.stores[0];
-  const bool isDirect =
-      sink.stores.size() == 1 && store.isPlain() && store.value == sink.producer &&
-      isInRowOrder(store.target) &&
-      std::ranges::none_of(arrays, [&](const Array& array) { return mayOverlap(array, store.target); });
+  const bool isDirect = sink.stores.size() == 1 && store.isPlain() &&
+                        store.value == sink.producer && isInRowOrder(store.target) &&
+                        std::ranges::none_of(arrays, [&](const Array& array) {
+                          return mayOverlap(array, store.target);
+                        });
   arrays[0] = isDirect ? store.target : temporary(node.type, node.shape);
   plan.add([proxy = node.proxy, arrays] {
     const Running running(proxy.get());
@@ -140,7 +146,8 @@ constexpr BuiltInKernel kBuiltInKernels[] = {
 
 void inspectPattern(const std::string& name, const Node& node, std::vector<bool>& isUsed) {
   if (node.op == Op::Size)
-    refuse("the pattern of kernel '{}' depends on sizes, as a shift, a subview or a gather does", name);
+    refuse("the pattern of kernel '{}' depends on sizes, as a shift, a subview or a gather does",
+           name);
   if (node.op == Op::Placeholder) isUsed[node.variant] = true;
   for (const Term& operand : node.operands) inspectPattern(name, *operand, isUsed);
 }
@@ -179,7 +186,8 @@ namespace pvtol {
 
 void unregister_kernel(const std::string& name) {
   const std::lock_guard lock(detail::registry().mutex);
-  if (std::erase_if(detail::registry().proxies, [&](const auto& proxy) { return proxy->name == name; }) == 0)
+  if (std::erase_if(detail::registry().proxies,
+                    [&](const auto& proxy) { return proxy->name == name; }) == 0)
     detail::refuse("the program has registered no kernel named '{}'", name);
 }
 

@@ -42,29 +42,36 @@ class Pass {
   // place in the table. `move` sees each element, with its counter before that counts it.
   template <class Start, class Move, class Finish>
   void launch(const Start& start, const Move& move, const Finish& finish) {
-    call_.launch({divideUp(runs_, kThreads), 1, 1}, {kThreads, 1, 1}, sharedBytes_, [&](Writer& writer) {
-      const Value run = blockIndex(writer, 0) * kThreads + wide(threadIndex(writer));
-      const Value own = threadIndex(writer) * kDigits;
-      const auto forDigits = [&](const auto& visit) {
-        writer.loopAtLeastOnce(0, writer.integer(Type::U32, kDigits), 1, [&](const Value& digit) {
-          visit(own + digit, Position{wide(digit) * runCount_(writer) + run});
+    call_.launch(
+        {divideUp(runs_, kThreads), 1, 1}, {kThreads, 1, 1}, sharedBytes_, [&](Writer& writer) {
+          const Value run = blockIndex(writer, 0) * kThreads + wide(threadIndex(writer));
+          const Value own = threadIndex(writer) * kDigits;
+          const auto forDigits = [&](const auto& visit) {
+            writer.loopAtLeastOnce(
+                0, writer.integer(Type::U32, kDigits), 1, [&](const Value& digit) {
+                  visit(own + digit, Position{wide(digit) * runCount_(writer) + run});
+                });
+          };
+          writer.when(run < runCount_(writer), [&] {
+            forDigits([&](const Value& cell, const Position& at) {
+              counters_.store(cell, start(writer, at));
+            });
+            const Value end = min(run * kRun + kRun, count_(writer));
+            writer.loopAtLeastOnce(run * kRun, end, 1, [&](const Value& index) {
+              const Value key = keys_(writer, {index}).re;
+              const Value cell =
+                  own +
+                  (convert(rankOf(key, keyType_) >> shift_(writer), Type::U32) & (kDigits - 1));
+              const Value place = counters_.load(cell).re;
+              counters_.store(cell, place + 1);
+              move(writer, index, key, wide(place));
+            });
+            if constexpr (!std::is_null_pointer_v<Finish>)
+              forDigits([&](const Value& cell, const Position& at) {
+                finish(writer, at, counters_.load(cell));
+              });
+          });
         });
-      };
-      writer.when(run < runCount_(writer), [&] {
-        forDigits([&](const Value& cell, const Position& at) { counters_.store(cell, start(writer, at)); });
-        const Value end = min(run * kRun + kRun, count_(writer));
-        writer.loopAtLeastOnce(run * kRun, end, 1, [&](const Value& index) {
-          const Value key = keys_(writer, {index}).re;
-          const Value cell =
-              own + (convert(rankOf(key, keyType_) >> shift_(writer), Type::U32) & (kDigits - 1));
-          const Value place = counters_.load(cell).re;
-          counters_.store(cell, place + 1);
-          move(writer, index, key, wide(place));
-        });
-        if constexpr (!std::is_null_pointer_v<Finish>)
-          forDigits([&](const Value& cell, const Position& at) { finish(writer, at, counters_.load(cell)); });
-      });
-    });
   }
 
  private:
@@ -89,12 +96,15 @@ void countDigits(Plan& plan, const Term& keys, const Array& table, int shift) {
 
 }  // namespace
 
-void planSort(Plan& plan, const Array& sortedKeys, const Array& sortedValues, Term keys, Term values) {
+void planSort(Plan& plan, const Array& sortedKeys, const Array& sortedValues, Term keys,
+              Term values) {
   const Shape shape = keys->shape;
   if (shape.size() == 0) return;
   const Array table = temporary(shape.size() >> 32 != 0 ? Element::U64 : Element::U32,
                                 shapeOf(divideUp(shape.size(), kRun) * kDigits));
-  const auto spareFor = [&](const Term& term) { return term ? temporary(term->type, shape) : Array(); };
+  const auto spareFor = [&](const Term& term) {
+    return term ? temporary(term->type, shape) : Array();
+  };
   const Array spareKeys = spareFor(keys);
   const Array spareValues = spareFor(values);
 

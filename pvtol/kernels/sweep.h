@@ -45,7 +45,8 @@ inline Position moved(Position position, int axis, const Value& index) {
 }
 
 // The formula's value where the condition holds, and elsewhere zero.
-Number readIf(const Value& condition, Element type, const Formula& formula, const Position& position);
+Number readIf(const Value& condition, Element type, const Formula& formula,
+              const Position& position);
 
 // The axis that threads should follow to read the term.
 inline int fastAxisOf(const Term& term) {

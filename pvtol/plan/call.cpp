@@ -67,7 +67,8 @@ class Call::Lowering {
   void store(const Array& target, const Place& place, int value, int mask) {
     const Binding& binding = call_.bind(target);
     const int offset = offsetOf(binding, place);
-    formula_.steps.push_back({Op::Store, target.type, {offset, value, mask}, binding.address.number});
+    formula_.steps.push_back(
+        {Op::Store, target.type, {offset, value, mask}, binding.address.number});
   }
 
   Formula finish(int result) {
@@ -100,9 +101,12 @@ class Call::Lowering {
   int load(const Array& array, const Place& place) {
     Binding& binding = call_.bind(array);
     const bool isHere = std::equal(place.begin(), place.begin() + array.shape.rank, here_.begin());
-    (isHere && reading_ == Reading::InPlace ? binding.isReadInPlace : binding.isReadAnywhere) = true;
-    return add(
-        {Op::Load, array.type, {offsetOf(binding, place), kNoStep, kNoStep}, binding.address.number});
+    (isHere && reading_ == Reading::InPlace ? binding.isReadInPlace : binding.isReadAnywhere) =
+        true;
+    return add({Op::Load,
+                array.type,
+                {offsetOf(binding, place), kNoStep, kNoStep},
+                binding.address.number});
   }
 
   int scalar(const Term& term) {
@@ -133,7 +137,8 @@ class Call::Lowering {
       case Op::Scalar:
       case Op::Size: return scalar(term);
       case Op::Constant:
-        return add({.op = node.op, .type = node.type, .value = static_cast<std::int64_t>(node.bits[0])});
+        return add(
+            {.op = node.op, .type = node.type, .value = static_cast<std::int64_t>(node.bits[0])});
       case Op::Index: return place[node.axis];
       case Op::Input: return add({.op = node.op, .type = node.type, .value = node.variant});
       case Op::Placeholder: refuse("an operand of a kernel's pattern has no value");
@@ -164,8 +169,9 @@ Call::Call(Plan& plan, std::string name)
 
 Slot Call::argument(std::int64_t value) {
   if (arguments_.size() == kMaxSlots)
-    refuse<std::length_error>("one kernel cannot take all of this expression's operands; assign a "
-                              "part of it to an array");
+    refuse<std::length_error>(
+        "one kernel cannot take all of this expression's operands; assign a "
+        "part of it to an array");
   arguments_.push_back(value);
   return {static_cast<int>(arguments_.size() - 1)};
 }
@@ -206,7 +212,8 @@ Array Call::protect(const Store& store) {
   const Array& target = store.target;
   const bool isEndangered = std::ranges::any_of(bindings_, [&](const Binding& read) {
     const bool isSafe = store.indices.empty() && isSameView(read.array, target);
-    return (read.isReadAnywhere || (read.isReadInPlace && !isSafe)) && mayOverlap(read.array, target);
+    return (read.isReadAnywhere || (read.isReadInPlace && !isSafe)) &&
+           mayOverlap(read.array, target);
   });
   if (!isEndangered) return target;
   Array spare = temporary(target.type, target.shape, fastAxisOf(target));
@@ -225,7 +232,8 @@ Formula Call::write(const Sink& sink) {
   std::vector<Lowered> stores;
   for (const Store& store : sink.stores) {
     Lowering::Place place = lowering.here();
-    for (std::size_t i = 0; i < store.indices.size(); ++i) place[i] = lowering.lower(store.indices[i]);
+    for (std::size_t i = 0; i < store.indices.size(); ++i)
+      place[i] = lowering.lower(store.indices[i]);
     stores.push_back(
         {place, lowering.lower(store.value), store.mask ? lowering.lower(store.mask) : kNoStep});
   }
@@ -271,7 +279,8 @@ void Call::finish() {
 }
 
 Value blockIndex(Writer& writer, int dimension) {
-  constexpr ir::Special kIndices[] = {ir::Special::CtaidX, ir::Special::CtaidY, ir::Special::CtaidZ};
+  constexpr ir::Special kIndices[] = {ir::Special::CtaidX, ir::Special::CtaidY,
+                                      ir::Special::CtaidZ};
   return wide(writer.special(kIndices[dimension])) + writer.argument(dimension);
 }
 

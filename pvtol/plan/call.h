@@ -35,8 +35,8 @@ class Call {
 
   // The formula's left input stands for `produced`.
   Formula read(const Term& term, Reading reading = Reading::Anywhere, const Term& produced = {});
-  // After all reads. If it would overwrite any of them too early, it writes to a temporary, which is
-  // copied after the launch.
+  // After all reads. If it would overwrite any of them too early, it writes to a temporary, which
+  // is copied after the launch.
   Formula write(const Sink& sink);
 
   // The grid may be of any size. In the generator, blockIndex gives its coordinates.

@@ -1,7 +1,7 @@
 // The launches that carry out a statement.
 //
-// An expression is cut at the nodes that have kernels of their own. The topmost of them computes the
-// rest of the expression as it stores its result, and each computes the elementwise part of its
+// An expression is cut at the nodes that have kernels of their own. The topmost of them computes
+// the rest of the expression as it stores its result, and each computes the elementwise part of its
 // operands as it loads them. Only what lies between two kernels goes through a temporary.
 #pragma once
 

@@ -22,7 +22,9 @@ struct Sink {
   std::vector<Store> stores;
   Term producer;
 
-  static Sink of(const Array& target, const Term& value) { return {target.shape, {{target, value}}}; }
+  static Sink of(const Array& target, const Term& value) {
+    return {target.shape, {{target, value}}};
+  }
   // Stores what the kernel computes, as it is.
   static Sink into(const Array& target) { return of(target, input(target.type, kLeftInput)); }
 };

@@ -61,9 +61,8 @@ void transfer(Address to, Address from, std::uint64_t bytes) {
 }  // namespace
 
 Storage::Storage(std::uint64_t bytes) {
-  attempt(sized("allocate", bytes), [&](Context& device) {
-    address_ = device.allocate(bytes, MemoryKind::Device, 0, true);
-  });
+  attempt(sized("allocate", bytes),
+          [&](Context& device) { address_ = device.allocate(bytes, MemoryKind::Device, 0, true); });
 }
 
 Storage::Storage(void* usersMemory, std::uint64_t bytes)
@@ -109,9 +108,8 @@ std::uint64_t sharedCapacity() {
 }
 
 Code::Code(std::string ptx, std::string entry)
-    : program_(std::make_shared<Program>([source = Program::Source{entry + ".ptx", std::move(ptx)}] {
-        return source;
-      })),
+    : program_(std::make_shared<Program>(
+          [source = Program::Source{entry + ".ptx", std::move(ptx)}] { return source; })),
       entry_(std::move(entry)) {}
 
 Code::~Code() {

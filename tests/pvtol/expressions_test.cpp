@@ -11,7 +11,11 @@ template <class T, class Wide>
 class Table {
  public:
   Table(const std::vector<T>& xs, const std::vector<T>& ys)
-      : xs_(xs), ys_(ys), x(broadcast<0>(vectorOf(xs), kRows)), y(broadcast<0>(vectorOf(ys), kRows)), all_(x) {}
+      : xs_(xs),
+        ys_(ys),
+        x(broadcast<0>(vectorOf(xs), kRows)),
+        y(broadcast<0>(vectorOf(ys), kRows)),
+        all_(x) {}
 
   template <class X>
   void add(const char* name, const X& expression, std::function<Wide(Wide, Wide)> reference) {
@@ -41,24 +45,38 @@ class Table {
   std::vector<std::pair<const char*, std::function<Wide(Wide, Wide)>>> rows_;
 };
 
-#define CASE_AS(expression, reference)                                \
-  table.add(#expression, [&](const auto& x, [[maybe_unused]] const auto& y) { return expression; }(table.x, table.y), \
-            [](Wide x, [[maybe_unused]] Wide y) {                     \
-              using namespace std;                                    \
-              return static_cast<Wide>(reference);                    \
-            })
+#define CASE_AS(expression, reference)                                                             \
+  table.add(                                                                                       \
+      #expression,                                                                                 \
+      [&](const auto& x, [[maybe_unused]] const auto& y) { return expression; }(table.x, table.y), \
+      [](Wide x, [[maybe_unused]] Wide y) {                                                        \
+        using namespace std;                                                                       \
+        return static_cast<Wide>(reference);                                                       \
+      })
 #define CASE(expression) CASE_AS(expression, expression)
 
 template <class T>
 void checkRealFunctions() {
   using Wide = double;
   using Limits = std::numeric_limits<T>;
-  const std::vector<T> edges = {0, 1, 0.5, 2, 2.5, 3, 88.5, 710, T(1e22), Limits::denorm_min(),
-                                Limits::max(), Limits::infinity(), Limits::quiet_NaN()};
+  const std::vector<T> edges = {0,
+                                1,
+                                0.5,
+                                2,
+                                2.5,
+                                3,
+                                88.5,
+                                710,
+                                T(1e22),
+                                Limits::denorm_min(),
+                                Limits::max(),
+                                Limits::infinity(),
+                                Limits::quiet_NaN()};
   std::vector<T> xs = noise<T>(201, 1);
   std::vector<T> ys = noise<T>(201, 2);
   for (std::size_t i = 0; i < xs.size(); ++i) {
-    xs[i] = std::ldexp(xs[i], static_cast<int>(i % 3 == 0 ? i * Limits::max_exponent / 201 : i % 13) - 6);
+    xs[i] = std::ldexp(xs[i],
+                       static_cast<int>(i % 3 == 0 ? i * Limits::max_exponent / 201 : i % 13) - 6);
     ys[i] *= 8;
   }
   for (std::size_t i = 0; i < 4 * edges.size() * edges.size(); ++i) {
@@ -78,8 +96,10 @@ void checkRealFunctions() {
   // clang-format on
   table.check([](T actual, double wide) {
     const auto expected = static_cast<T>(wide);
-    if (!std::isfinite(expected)) return std::isnan(expected) ? std::isnan(actual) : actual == expected;
-    return std::abs(actual - expected) <= 4 * Limits::epsilon() * std::abs(expected) + Limits::denorm_min();
+    if (!std::isfinite(expected))
+      return std::isnan(expected) ? std::isnan(actual) : actual == expected;
+    return std::abs(actual - expected) <=
+           4 * Limits::epsilon() * std::abs(expected) + Limits::denorm_min();
   });
 }
 
@@ -153,7 +173,8 @@ TEST(Rearranging, ShiftsWithEachBoundary) {
     const auto expected = [&, di = down, dj = right](std::ptrdiff_t i, std::ptrdiff_t j) {
       i += di;
       j += dj;
-      const auto clamped = std::clamp<long>(i, 0, kRows - 1) * kColumns + std::clamp<long>(j, 0, kColumns - 1);
+      const auto clamped =
+          std::clamp<long>(i, 0, kRows - 1) * kColumns + std::clamp<long>(j, 0, kColumns - 1);
       const auto wrapped = (i + 9 * kRows) % kRows * kColumns + (j + 9 * kColumns) % kColumns;
       const bool isInside = i >= 0 && i < kRows && j >= 0 && j < kColumns;
       return (isInside ? 3.0 : 2.0) * x[clamped] + 4.0 * x[wrapped];
@@ -166,7 +187,10 @@ TEST(Rearranging, ShiftsWithEachBoundary) {
 TEST(Rearranging, AStencilMayOverwriteItsInput) {
   Vector<float> v = ramp(0.0F, 1.0F, 999);
   v = shift(v, 1) - shift(v, -1);
-  EXPECT_TRUE(isNear(v, tabulate(999, 1, [](auto i, auto) { return i == 0 ? 1 : i == 998 ? -997 : 2; }), 0));
+  EXPECT_TRUE(isNear(
+      v, tabulate(999, 1, [](auto i, auto) { return i == 0     ? 1
+                                                    : i == 998 ? -997
+                                                               : 2; }), 0));
 }
 
 TEST(Rearranging, BroadcastsAndSections) {
@@ -191,7 +215,8 @@ TEST(Rearranging, GathersAndScatters) {
 
   for (const int bad : {4, -1}) {
     places.put(2, bad);
-    const auto message = "pvtol: the index " + std::to_string(bad) + " is outside axis 0 of the shape [4]";
+    const auto message =
+        "pvtol: the index " + std::to_string(bad) + " is outside axis 0 of the shape [4]";
     EXPECT_EQ(errorOf([&] { front = gather(v, places); }), message);
     EXPECT_EQ(errorOf([&] { scatter(front, places, v); }), message);
   }

@@ -39,7 +39,9 @@ TEST(Fft, InverseInPlace) {
 
 TEST(Fft, LongerThanSharedMemory) {
   constexpr std::size_t kLength = 12288;
-  const auto tone = [](auto i, auto) { return std::polar(1.0, 2 * std::numbers::pi * (i * 1234 % kLength) / kLength); };
+  const auto tone = [](auto i, auto) {
+    return std::polar(1.0, 2 * std::numbers::pi * (i * 1234 % kLength) / kLength);
+  };
   Vector<cd> v = vectorOf(tabulate(kLength, 1, tone));
   v.put(5, v.get(5) + 1.0);
   v = fft(v);
@@ -59,7 +61,8 @@ TEST(Fft, OfRealValues) {
     const auto m = randomized(Matrix<float>(2, n), n);
     const Exact whole = dft(dft(exactOf(m), n), 2, n);
     const Matrix<cf> half = rfft(m);
-    EXPECT_TRUE(isNear(half, tabulate(2, n / 2 + 1, [&](auto i, auto j) { return whole[i * n + j]; })));
+    EXPECT_TRUE(
+        isNear(half, tabulate(2, n / 2 + 1, [&](auto i, auto j) { return whole[i * n + j]; })));
     EXPECT_TRUE(isNear(evaluate(irfft(half, n)), exactOf(m)));
   }
 }
@@ -112,12 +115,14 @@ TEST(Filters, InTwoDimensions) {
   const auto image = randomized(Matrix<float>(kRows, kColumns), 1);
   const auto taps = randomized(Matrix<float>(kHigh, kWide), 2);
   const Exact x = exactOf(image), h = exactOf(taps);
-  const auto expect = [&](support_region_type support, long rows, long columns, long top, long left) {
+  const auto expect = [&](support_region_type support, long rows, long columns, long top,
+                          long left) {
     const auto element = [&](long i, long j) {
       cd sum = 0;
       for (long k = 0; k < kHigh * kWide; ++k) {
         const long row = i + top - k / kWide, column = j + left - k % kWide;
-        if (row >= 0 && row < kRows && column >= 0 && column < kColumns) sum += h[k] * x[row * kColumns + column];
+        if (row >= 0 && row < kRows && column >= 0 && column < kColumns)
+          sum += h[k] * x[row * kColumns + column];
       }
       return sum;
     };
@@ -168,7 +173,8 @@ void checkQr(const Matrix<T>& a) {
   const Exact left = exactOf(q), right = exactOf(r);
   EXPECT_TRUE(isNear(a, productOf(left, right, m, n), 32));
   const Exact adjoint = tabulate(k, m, [&](auto i, auto j) { return std::conj(left[j * k + i]); });
-  EXPECT_TRUE(isNear(productOf(adjoint, left, k, k), tabulate(k, k, [](auto i, auto j) { return i == j ? 1 : 0; }), 4e-6));
+  EXPECT_TRUE(isNear(productOf(adjoint, left, k, k),
+                     tabulate(k, k, [](auto i, auto j) { return i == j ? 1 : 0; }), 4e-6));
   for (std::size_t i = 0; i < right.size(); ++i) EXPECT_TRUE(i % n >= i / n || right[i] == 0.0);
 }
 

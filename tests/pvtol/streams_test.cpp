@@ -8,7 +8,8 @@ namespace pvtol_tests {
 namespace {
 
 // Around the sizes of warps, blocks, segments and tiles.
-constexpr std::size_t kSizes[] = {1, 2, 31, 33, 127, 128, 129, 300, 2048, 2049, 16384, 16385, 40001};
+constexpr std::size_t kSizes[] = {1,   2,    31,   33,    127,   128,  129,
+                                  300, 2048, 2049, 16384, 16385, 40001};
 
 TEST(Reductions, OfAWholeVector) {
   for (const std::size_t n : kSizes) {

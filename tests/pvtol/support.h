@@ -27,7 +27,9 @@ using ByColumns = Matrix<T, Dense<2, T, col2_type>>;
 template <class T>
 std::vector<T> noise(std::size_t count, unsigned seed) {
   std::mt19937_64 engine(seed);
-  const auto unit = [&] { return std::uniform_real_distribution<detail::RealOf<detail::Floating<T>>>(-1, 1)(engine); };
+  const auto unit = [&] {
+    return std::uniform_real_distribution<detail::RealOf<detail::Floating<T>>>(-1, 1)(engine);
+  };
   std::vector<T> values(count);
   for (T& value : values) {
     if constexpr (std::is_integral_v<T>)

@@ -56,7 +56,8 @@ TEST(Views, SubviewsShareElements) {
 
 TEST(Views, OrdersDecideStrides) {
   const Tensor<float, Dense<3, float, plane3_type>> planes(2, 3, 4);
-  EXPECT_THAT((std::array{planes.stride(0), planes.stride(1), planes.stride(2)}), ElementsAre(3, 1, 6));
+  EXPECT_THAT((std::array{planes.stride(0), planes.stride(1), planes.stride(2)}),
+              ElementsAre(3, 1, 6));
   const ByColumns<float> m = counting(ByColumns<float>(2, 3));
   EXPECT_EQ(m.stride(0), 1);
   EXPECT_EQ(m.get(1, 0), 3);
@@ -85,7 +86,9 @@ TEST(Assignment, TurnsCorners) {
     const Equation turn(to, from);
     EXPECT_THAT(turn.kernels(), ElementsAre(StartsWith("pvtol_corner_turn")));
     turn();
-    EXPECT_TRUE(isNear(to.transpose(), tabulate(columns, rows, [&](auto i, auto j) { return j * from.size(1) + i; }), 0));
+    EXPECT_TRUE(
+        isNear(to.transpose(),
+               tabulate(columns, rows, [&](auto i, auto j) { return j * from.size(1) + i; }), 0));
   }
   const Tensor<float> cube = counting(Tensor<float>(9, 3, 35));
   const Tensor<float, Dense<3, float, col3_type>> turned = cube;
@@ -125,7 +128,8 @@ TEST(Assignment, FusesAndDoesNotRecompile) {
     const auto d = randomized(Vector<float>(n), 3);
     a = b * c + static_cast<float>(n) * d;
     const Exact x = exactOf(b), y = exactOf(c), z = exactOf(d);
-    EXPECT_TRUE(isNear(a, tabulate(n, 1, [&](auto i, auto) { return x[i] * y[i] + 1.0 * n * z[i]; })));
+    EXPECT_TRUE(
+        isNear(a, tabulate(n, 1, [&](auto i, auto) { return x[i] * y[i] + 1.0 * n * z[i]; })));
   }
   EXPECT_EQ(statistics().launches - before.launches, 4);
   EXPECT_EQ(statistics().kernels_generated - before.kernels_generated, 1);
@@ -181,7 +185,8 @@ TEST(EmptyArrays, TakePartInEverything) {
   EXPECT_EQ(sumval(none), 0);
   EXPECT_EQ(compact(none, none > 0).size(), 0);
   EXPECT_EQ(qr(flat).q.size(0), 3);
-  EXPECT_THAT(evaluate(prod(Matrix<float>(1, 0), Matrix<float>(0, 2))).to_vector(), ElementsAre(0, 0));
+  EXPECT_THAT(evaluate(prod(Matrix<float>(1, 0), Matrix<float>(0, 2))).to_vector(),
+              ElementsAre(0, 0));
   EXPECT_THAT(errorOf([&] { maxval(none); }), HasSubstr("[0] has nothing to reduce"));
 }
 
@@ -201,7 +206,8 @@ TEST(Errors, NameBothShapes) {
   expect([&] { sort(v, Vector<int>(2)); }, "[3] and [2]");
   expect([&] { m.get(1, 4); }, "the index (1, 4) is outside the shape [2 x 4]");
   expect([&] { m.row(2); }, "the index 2 is outside axis 0 of the shape [2 x 4]");
-  expect([&] { v(Domain<1>(1, -1, 3)); }, "(first 1, stride -1, length 3) is outside axis 0 of the shape [3]");
+  expect([&] { v(Domain<1>(1, -1, 3)); },
+         "(first 1, stride -1, length 3) is outside axis 0 of the shape [3]");
   expect([&] { v(Domain<1>(1, 0, 2)); }, "stride cannot be 0");
   expect([&] { v.size(1); }, "has no axis 1");
   expect([] { Vector<float>(std::size_t{1} << 50); }, "out of memory");
@@ -230,7 +236,9 @@ TEST(Registry, PutsAKernelInThePlaceOfAPart) {
   const Kernel difference(kDifferencePtx, "difference");
   register_kernel(
       "quotient", [](auto x, auto y) { return x / y; },
-      [&](const V& out, const V& x, const V& y) { difference({static_cast<unsigned>(out.size())}, {1}, out, x, y); },
+      [&](const V& out, const V& x, const V& y) {
+        difference({static_cast<unsigned>(out.size())}, {1}, out, x, y);
+      },
       [](std::span<const Shape> shapes) { return shapes[0].size() > 1; });
   EXPECT_THAT(registered_kernels(), testing::IsSupersetOf({"quotient", "fft"}));
   V a = {8, 6};
@@ -243,19 +251,25 @@ TEST(Registry, PutsAKernelInThePlaceOfAPart) {
   EXPECT_THAT(V(a / b).to_vector(), ElementsAre(14, 6));
 
   EXPECT_THAT(errorOf([] { unregister_kernel("quotient"); }), HasSubstr("no kernel named"));
-  EXPECT_THAT(errorOf([&] { difference({1}, {1}, a, 1); }), HasSubstr("[8, 8, 8] bytes, and got [8, 4]"));
+  EXPECT_THAT(errorOf([&] { difference({1}, {1}, a, 1); }),
+              HasSubstr("[8, 8, 8] bytes, and got [8, 4]"));
   EXPECT_THAT(errorOf([] { Kernel(kDifferencePtx, "sum"); }), HasSubstr("no kernel 'sum'"));
-  EXPECT_THAT(errorOf([] { register_kernel("late", [](auto x) { return shift(x, 1); }, [](const V&, const V&) {}); }),
+  EXPECT_THAT(errorOf([] {
+                register_kernel(
+                    "late", [](auto x) { return shift(x, 1); }, [](const V&, const V&) {});
+              }),
               HasSubstr("depends on sizes"));
 }
 
 TEST(Registry, LetsABodyUseItsOwnPattern) {
   using V = Vector<float>;
   int calls = 0;
-  register_kernel("square", [](auto x) { return x * x; }, [&](V out, const V& x) {
-    ++calls;
-    out = x * x;
-  });
+  register_kernel(
+      "square", [](auto x) { return x * x; },
+      [&](V out, const V& x) {
+        ++calls;
+        out = x * x;
+      });
   V a = {3, 4};
   a = a * a;
   const V other = a * V{1, 2};
