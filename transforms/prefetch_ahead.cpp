@@ -188,6 +188,7 @@ void prefetchAhead(ir::Function& function, analysis::ThreadLayout layout, bool s
   const analysis::Definitions definitions(function);
   const analysis::DominatorTree dominators(analysis::flowGraph(function));
   const Rates rates(function, flow, divergence, Rates::Per::Block);
+  const Rates tripRates(function, flow, divergence, Rates::Per::Trip);
 
   addPrefetches(function, [&](const Instruction& access, ir::BlockId block) -> Rate {
     const Operand& base = access.sources[0];
@@ -205,6 +206,11 @@ void prefetchAhead(ir::Function& function, analysis::ThreadLayout layout, bool s
     if (rate.scale.isRegister() &&
         (!dominators.dominates(scaleBlock, block) || flow.loops().loopOf(scaleBlock) != nullptr))
       return {};
+    // A block that walks through a long run of its own would fetch the next one far too early.
+    if (const Rate trip = tripRates.of(base);
+        depth != 0 && rate.scale.isNone() && rate.factor > 2 * kLeadBytes && trip.scale.isNone() &&
+        trip.factor != 0 && trip.factor <= static_cast<std::uint64_t>(stride) * layout.threads)
+      return {kLeadBytes};
     if (spins)
       return rate.scale.isNone() ? Rate{rate.factor, ir::special(ir::Special::NsmId)} : Rate();
     const std::int64_t ahead =
