@@ -6,9 +6,10 @@
 namespace pvtol::detail {
 namespace {
 
-constexpr int kThreads = 128;
+constexpr int kWarps = 4;
+constexpr int kThreads = kWarps * kWarp;
 constexpr int kFinishers = 16;  // The threads that take over the results of the others.
-constexpr std::int64_t kBlockSegment = 128 * kThreads;
+constexpr std::int64_t kBlockSegment = 512 * kThreads;
 constexpr std::int64_t kThreadSegment = 128;
 constexpr std::int64_t kMinBlockExtent = 64;
 
@@ -69,31 +70,39 @@ class Reduction {
     std::uint32_t sharedBytes = 0;
     const SharedArray totals(type_, kThreads, sharedBytes);
     call_.launch(lines.grid(shape_[axis_]), {kThreads, 1, 1}, sharedBytes, [&](Writer& writer) {
+      // Each warp has a part of the segment: a CPU fetches several streams faster than one.
       const auto start = [&] { return blockIndex(writer, 0) * segment_; };
-      const auto end = [&] { return min(start() + segment_, extent_(writer)); };
-      const auto has = [&](const Value& thread) { return start() + wide(thread) < end(); };
+      const auto count = [&] { return min(extent_(writer) - start(), segment_); };
+      const auto part = [&] {
+        return ((count() + (kThreads - 1)) & -kThreads) >> std::countr_zero<unsigned>(kWarps);
+      };
+      const auto firstOf = [&](const Value& thread) {
+        return wide(thread / kWarp) * part() + wide(thread % kWarp);
+      };
+      const auto has = [&](const Value& thread) { return firstOf(thread) < count(); };
       const Value thread = threadIndex(writer);
       writer.when(has(thread), [&] {
         const auto read = [&](const Value& row) {
-          return read_(writer, lines.at(writer, row + wide(thread)));
+          return read_(writer, lines.at(writer, start() + firstOf(thread) + row));
         };
-        const Accumulator total(type_, read(start()));
-        const Value wholeRows = end() & -kThreads;
-        writer.loop(start() + kThreads, wholeRows, kThreads,
+        const Accumulator total(type_, read(0));
+        const Value wholeRows = max((count() - part() * (kWarps - 1)) & -kWarp, kWarp);
+        writer.loop(kWarp, wholeRows, kWarp,
                     [&](const Value& row) { include(writer, total, read(row)); });
-        writer.when((wholeRows > start()) & (wholeRows + wide(thread) < end()),
-                    [&] { include(writer, total, read(wholeRows)); });
+        writer.loop(wholeRows, part(), kWarp, [&](const Value& row) {
+          writer.when(firstOf(thread) + row < count(), [&] { include(writer, total, read(row)); });
+        });
         totals.store(thread, total.get());
       });
 
       // Each of the first `stride` threads takes the totals that are multiples of that away.
-      const auto finish = [&](int stride, int count, const auto& deliver) {
+      const auto finish = [&](int stride, int threads, const auto& deliver) {
         writer.barrier();
         const Value own = threadIndex(writer);
         writer.when((own < stride) & has(own), [&] {
           const Accumulator total(type_, totals.load(own));
           writer.loopAtLeastOnce(
-              stride, writer.integer(own.type(), count), stride, [&](const Value& offset) {
+              stride, writer.integer(own.type(), threads), stride, [&](const Value& offset) {
                 writer.when(has(own + offset),
                             [&] { include(writer, total, totals.load(own + offset)); });
               });

@@ -8,7 +8,6 @@
 namespace pvtol::detail {
 namespace {
 
-constexpr int kWarp = 32;
 constexpr std::int64_t kTile = 2048;
 constexpr std::int64_t kSlabTiles = 1024;
 

@@ -7,6 +7,7 @@ namespace pvtol::detail {
 
 // So many neighbouring threads make one vector on a CPU, and half a warp on a GPU.
 inline constexpr int kLanes = 16;
+inline constexpr int kWarp = ocelot::kWarpSize;
 
 // Launches a thread for each position. Neighbouring threads follow `fastAxis`.
 void sweep(Call& call, const Shape& shape, int fastAxis,

@@ -8,8 +8,8 @@ namespace pvtol_tests {
 namespace {
 
 // Around the sizes of warps, blocks, segments and tiles.
-constexpr std::size_t kSizes[] = {1,   2,    31,   33,    127,   128,  129,
-                                  300, 2048, 2049, 16384, 16385, 40001};
+constexpr std::size_t kSizes[] = {1,   2,    31,   33,    127,   128,   129,
+                                  300, 2048, 2049, 65536, 65537, 140001};
 
 TEST(Reductions, OfAWholeVector) {
   for (const std::size_t n : kSizes) {
@@ -24,7 +24,7 @@ TEST(Reductions, OfAWholeVector) {
 }
 
 TEST(Reductions, AlongEachAxis) {
-  for (const auto& [rows, columns] : {std::pair(3, 5), {131, 67}, {2, 16500}}) {
+  for (const auto& [rows, columns] : {std::pair(3, 5), {131, 67}, {2, 65700}}) {
     const auto m = randomized(Matrix<cd>(rows, columns), 1);
     const Exact x = exactOf(m);
     Exact ofRows(rows), ofColumns(columns);
