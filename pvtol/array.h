@@ -28,11 +28,12 @@ struct Shape {
 class Storage;
 
 struct Array {
-  std::shared_ptr<Storage> storage;
+  std::shared_ptr<Storage> storage = {};
   std::uint64_t address = 0;  // Of the first element, for kernels.
   Element type = Element::Bool;
   Shape shape;
   Coordinates strides = {};  // In elements.
+  bool isVacant = false;     // Not even empty: nothing has been put in its view yet.
 };
 
 template <class... Lengths>

@@ -25,6 +25,10 @@ class View {
   using map_type = Map;
   static constexpr dimension_type dim = Rank;
 
+  // A vacant view, like one that was moved from. It is empty, and an assignment initializes it.
+  View()
+    requires(Rank != 0)
+      : array_(vacant()) {}
   // New elements are zero, unless a value is given.
   View()
     requires(Rank == 0)
@@ -59,18 +63,23 @@ class View {
   explicit View(const Block& block) : array_(block.array()) {}
   explicit View(detail::Array array) : array_(std::move(array)) {}
   View(const View&) = default;
+  View(View&& other) noexcept : array_(std::exchange(other.array_, vacant())) {}
   // New elements, with the values of an expression or of a view of another type.
   template <ExpressionOfRank<Rank> X>
   View(const X& values) : View(detail::shapeOf(values.term()), values) {}
 
   // A deep copy.
   View clone() const { return View(array_.shape, *this); }
-  // Exchanges the handles, where std::swap would assign.
-  friend void swap(View& a, View& b) noexcept { std::swap(a.array_, b.array_); }
 
   // The right side may overlap the left in any way.
   // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): that is an overlap like any other.
   View& operator=(const View& other) { return assign(other); }
+  // NOLINTNEXTLINE(performance-noexcept-move-constructor): `m.row(0) = m.row(1)` comes here.
+  View& operator=(View&& other) {
+    if (!isVacant()) return assign(other);
+    std::swap(array_, other.array_);
+    return *this;
+  }
   template <Operand X>
   View& operator=(const X& x) {
     return assign(x);
@@ -229,9 +238,16 @@ class View {
   template <class X>
   View& assign(const X& x) {
     static_assert(detail::commonRank<View, X>() == Rank, "pvtol: the two sides differ in rank");
+    if constexpr (ExpressionOfRank<X, Rank>)
+      if (isVacant()) return *this = View(detail::shapeOf(x.term()), x);
     detail::assign(array_, detail::termOf<T>(x));
     return *this;
   }
+  static detail::Array vacant() {
+    return {
+        .type = kType, .shape = {Rank, {0, Rank > 1 ? 0 : 1, Rank > 2 ? 0 : 1}}, .isVacant = true};
+  }
+  bool isVacant() const { return array_.isVacant; }
   int checked(int axis) const { return detail::checkedAxis(array_.shape, axis); }
   template <class... Indices>
   detail::Array at(Indices... indices) const {

@@ -24,7 +24,6 @@ Value narrowed(const Value& value, Element type) {
 }
 
 Number cast(const Number& a, Element type) {
-  if (type == Element::Bool && a.im.exists()) return unequal(a.re, 0) | unequal(a.im, 0);
   const Type held = registerOf(type);
   return {narrowed(convert(a.re, held), type), a.im.exists() ? convert(a.im, held) : Value()};
 }

@@ -77,6 +77,7 @@ const Shape& commonShape(const Shape& a, const Shape& b) {
 }
 
 Term load(const Array& array) {
+  if (array.isVacant) refuse("a view that is vacant, or was moved from, has no value");
   return make({.op = Op::Load, .type = array.type, .shape = array.shape, .array = array});
 }
 

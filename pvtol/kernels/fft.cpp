@@ -1,6 +1,6 @@
 // Fourier transforms of any length.
 //
-// A contiguous line that fits shared memory takes one kernel. So does a transform of an elementwise
+// Lines that fit shared memory take one kernel. So does a transform of an elementwise
 // function of a transform, as in a fast convolution: the second uses the radices in reverse, so
 // that its first butterflies read just what the last ones of the first have in their registers.
 // Other lines take a kernel for each pass. A length with a large prime factor becomes a
@@ -36,6 +36,18 @@ std::vector<int> radicesOf(std::int64_t n) {
   return n == 1 ? radices : std::vector<int>();
 }
 
+std::int64_t linesPerBlock(const Node& node) {
+  if (node.fastAxis != node.axis) return kLanes;
+  return node.shape.rank == 1 ? 1 : std::max<std::int64_t>(kBlockElements / lengthOf(node), 1);
+}
+
+// The axis of the lines, the one along which a block has several, and the third.
+Order orderOf(const Node& node) {
+  Order order = orderFrom(node.shape.rank, node.axis);
+  if (order[2] == node.fastAxis) std::swap(order[1], order[2]);
+  return order;
+}
+
 class BlockFft {
  public:
   // `inner` is null, or the transform that the producer's operand is an elementwise function of.
@@ -43,8 +55,9 @@ class BlockFft {
       : call_(plan, inner ? "fft_pair" : "fft"),
         node_(*sink.producer),
         length_(static_cast<int>(lengthOf(node_))),
-        order_(call_.fixed(orderFrom(node_.shape.rank, node_.axis))),
-        lines_(call_.fixed(node_.shape.rank == 1 ? 1 : std::max<int>(kBlockElements / length_, 1))),
+        isAcross_(call_.fixed(node_.fastAxis != node_.axis)),
+        order_(call_.fixed(orderOf(node_))),
+        lines_(call_.fixed(static_cast<int>(linesPerBlock(node_)))),
         threads_(lines_ * length_ >= kBlockElements / 2 ? kMaxThreads : kMaxThreads / 4),
         buffers_{SharedArray(node_.type, lines_ * length_, sharedBytes_),
                  SharedArray(node_.type, lines_ * length_, sharedBytes_)},
@@ -84,9 +97,12 @@ class BlockFft {
   // The body gets a line of the block, and a butterfly of that.
   template <class Body>
   void forButterflies(Writer& writer, const FftPass& pass, const Body& body) const {
-    const std::int64_t count = lines_ * pass.threads();
+    const std::int64_t count = lines_ * (isAcross_ ? pass.butterflies() : pass.threads());
     const auto trip = [&](const Value& first) {
       const Value vector = first + threadIndex(writer) / kLanes;
+      if (const Value lane = threadIndex(writer) % kLanes; isAcross_)
+        return writer.when((vector < pass.butterflies()) & (indexOf(lane) < lineCount_(writer)),
+                           [&] { body(lane, pass.butterflyAt(vector)); });
       const std::int64_t vectors = pass.threads() / kLanes;
       const Value line = lines_ == 1 ? writer.integer(Type::U32, 0) : vector / vectors;
       const auto work = [&] {
@@ -118,9 +134,12 @@ class BlockFft {
     const auto at = [&](const Value& index) {
       return Lines::arrange(order_, index, indexOf(line), blockIndex(writer, 1));
     };
+    const auto cell = [&](const Value& index) {
+      return isAcross_ ? index * kLanes + line : line * length_ + index;
+    };
     Numbers values = first.run(butterfly.k, [&](std::int64_t distance) {
       return first.isFirst() ? read_(writer, at(wide(j) + distance))
-                             : from.load(line * length_ + j + distance);
+                             : from.load(cell(j + distance));
     });
     if (passes.size() == 2)
       values = last.run(j, [&](std::int64_t distance) {
@@ -128,7 +147,8 @@ class BlockFft {
       });
     const Value output = passes.size() == 2 ? j * last.radix() : butterfly.firstOutput;
     if (!last.isLast())
-      return to.store(line * length_ + output, static_cast<int>(last.done()), values);
+      return to.store(cell(output), static_cast<int>(last.done()) * (isAcross_ ? kLanes : 1),
+                      values);
     last.deliver(j, values, [&](const Value& index, const Number& value) {
       write_(writer, at(index), value);
     });
@@ -137,6 +157,7 @@ class BlockFft {
   Call call_;
   const Node& node_;
   const int length_;
+  const bool isAcross_;  // Neighbouring threads, and cells of a buffer, are on neighbouring lines.
   const Order order_;
   const int lines_;  // Of a block.
   const int threads_;
@@ -230,10 +251,9 @@ void planFft(Plan& plan, const Sink& sink) {
   const std::vector<int> radices = radicesOf(length);
   if (radices.empty()) return planAs(plan, sink, asConvolution(node));
 
-  const std::uint64_t bytes = 2 * std::max(length, kBlockElements) * bytesOf(node.type);
+  const std::uint64_t bytes = 2 * linesPerBlock(node) * length * bytesOf(node.type);
   const bool fits = bytes <= std::min(sharedCapacity() - kSharedReserve, kMaxSharedBytes);
-  if (node.fastAxis != node.axis || radices.size() == 1 || !fits)
-    return planPasses(plan, sink, radices, node.fastAxis);
+  if (radices.size() == 1 || !fits) return planPasses(plan, sink, radices, node.fastAxis);
   const Term inner = plan.findKernel(source, source->shape, [&](const Node& other) {
     return other.op == Op::Fft && other.axis == node.axis && other.type == node.type &&
            lengthOf(other) == length;

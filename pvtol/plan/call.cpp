@@ -173,12 +173,12 @@ Slot Call::argument(std::int64_t value) {
         "one kernel cannot take all of this expression's operands; assign a "
         "part of it to an array");
   arguments_.push_back(value);
-  return {static_cast<int>(arguments_.size() - 1)};
+  return fixed(Slot{static_cast<int>(arguments_.size() - 1)});
 }
 
 Slot Call::addressOf(const Array& array) {
   plan_.keep(array);
-  return fixed(argument(static_cast<std::int64_t>(array.address)));
+  return argument(static_cast<std::int64_t>(array.address));
 }
 
 Call::Binding& Call::bind(const Array& array) {
@@ -251,7 +251,6 @@ void Call::launch(const Coordinates& grid, Dim3 block, std::uint32_t sharedBytes
 
 void Call::define(Dim3 block, std::uint32_t sharedBytes,
                   const std::function<void(Writer&)>& generate) {
-  fixed(arguments_.size());
   const GeneratedKernel& kernel = KernelCache::instance().find(key_, [&] {
     Writer writer(fmt::format("pvtol_{}_{:016x}", name_, std::hash<std::string>()(key_)),
                   arguments_.size());

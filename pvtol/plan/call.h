@@ -19,7 +19,7 @@ struct Slot {
 enum class Reading { Anywhere, InPlace };
 
 // Code is generated once for each key. So whatever a generator depends on must have come from
-// `fixed`, `read` or `write`, which add to the key.
+// `fixed`, `argument`, `read` or `write`, which add to the key.
 class Call {
  public:
   Call(Plan& plan, std::string name);

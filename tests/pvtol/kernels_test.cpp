@@ -56,6 +56,13 @@ TEST(Fft, InThreeDimensions) {
   EXPECT_TRUE(isNear(evaluate(fft(t)), dft(dft(dft(exactOf(t), 5), 20, 5), 3, 100)));
 }
 
+TEST(Fft, OfColumns) {
+  for (const std::size_t n : {128, 1024}) {
+    const auto m = randomized(Matrix<cf>(n, 19), n);
+    EXPECT_TRUE(isNear(evaluate(fftm<col>(m)), dft(exactOf(m), n, 19))) << n;
+  }
+}
+
 TEST(Fft, OfRealValues) {
   for (const std::size_t n : {45, 8}) {
     const auto m = randomized(Matrix<float>(2, n), n);

@@ -36,6 +36,20 @@ TEST(Views, CopiesShareAndAssignmentsDoNot) {
   EXPECT_EQ(cloned.get(1), 2);
 }
 
+TEST(Views, MoveAndSwapAsHandles) {
+  Vector<float> a = {1, 2};
+  Vector<float> b = {3};
+  std::swap(a, b);
+  EXPECT_THAT(a.to_vector(), ElementsAre(3));
+  EXPECT_THAT(b.to_vector(), ElementsAre(1, 2));
+
+  Vector<float> later;
+  EXPECT_THAT(errorOf([&] { a = later; }), HasSubstr("vacant"));
+  later = b;
+  b.put(0, 5);
+  EXPECT_THAT(later.to_vector(), ElementsAre(1, 2));
+}
+
 TEST(Views, SubviewsShareElements) {
   Matrix<float> m = counting(Matrix<float>(3, 4));
   EXPECT_THAT(m.row(1).to_vector(), ElementsAre(4, 5, 6, 7));
