@@ -53,12 +53,16 @@ constexpr Element elementOf() {
   return static_cast<Element>(static_cast<int>(narrowest) + std::countr_zero(sizeof(T)));
 }
 
-template <class Real, class... Ts>
-using ComplexIfAny = std::conditional_t<(kIsComplex<Ts> || ...), std::complex<Real>, Real>;
+template <class... Ts>
+struct CommonType {
+  using Real = std::common_type_t<RealOf<Ts>...>;
+  static constexpr bool kAnyComplex = (kIsComplex<Ts> || ...);
+  using type = std::conditional_t<kAnyComplex, std::complex<Real>, Real>;
+};
 
 // As in C++, extended to mixtures of real and complex types.
 template <class... Ts>
-using Common = ComplexIfAny<std::common_type_t<RealOf<Ts>...>, Ts...>;
+using Common = typename CommonType<Ts...>::type;
 template <class... Ts>
 using Promoted = Common<int, Ts...>;
 // What <cmath> computes in.

@@ -21,7 +21,7 @@ void registerProxy(const std::string& name, Term pattern, int operands, ProxyBod
 
 template <class Pattern, class Result, class... Operands, std::size_t... I>
 void registerProxy(const std::string& name, const Pattern& pattern,
-                   std::function<void(Result, Operands...)> body, ProxyTest accepts,
+                   const std::function<void(Result, Operands...)>& body, ProxyTest accepts,
                    std::index_sequence<I...> /*numbers*/) {
   const auto stand = []<class V>(std::type_identity<V>, int number) {
     return Expr<ValueOf<V>, V::dim>(placeholder(elementOf<ValueOf<V>>(), V::dim, number));

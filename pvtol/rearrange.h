@@ -24,7 +24,7 @@ auto ramp(T start, T step, length_type length) {
 template <dimension_type Axis, Expression X>
 auto broadcast(const X& x, length_type count) {
   static_assert(Axis >= 0 && Axis <= X::dim && X::dim < detail::kMaxRank, "pvtol: no such axis");
-  const detail::Term term = x.term();
+  const detail::Term& term = x.term();
   detail::Shape shape{.rank = X::dim + 1};
   shape.extents[Axis] = static_cast<std::int64_t>(count);
   std::array<int, detail::kMaxRank> axes{};
@@ -61,7 +61,7 @@ auto shift(const X& x, const std::array<stride_type, X::dim>& offsets,
            Boundary boundary = Boundary::zero) {
   detail::Coordinates all{};
   std::copy(offsets.begin(), offsets.end(), all.begin());
-  const detail::Term term = x.term();
+  const detail::Term& term = x.term();
   return Expr<typename X::value_type, X::dim>(
       detail::window(term, detail::shapeOf(term), all, boundary));
 }

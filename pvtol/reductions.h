@@ -63,7 +63,7 @@ auto reduce(const X& x, const Rest&... rest) {
   }                                            \
   template <Expression X>                      \
   auto name(const X& x) {                      \
-    return name<all>(x).get();                 \
+    return pvtol::name<all>(x).get();          \
   }
 
 namespace detail {

@@ -45,11 +45,12 @@ auto scan(const X& x, const Rest&... rest) {
 // target[indices[i]] = values[i], where the indices are distinct. A bad one throws
 // std::out_of_range before anything is written.
 template <Operand X, Expression Indices, class T, class Block>
-void scatter(const X& values, const Indices& indices, Vector<T, Block> target) {
+void scatter(const X& values, const Indices& indices, const Vector<T, Block>& target) {
   detail::scatter(target.array(), {detail::indexTerm(indices)}, detail::termOf<T>(values));
 }
 template <Operand X, Expression Rows, Expression Columns, class T, class Block>
-void scatter(const X& values, const Rows& rows, const Columns& columns, Matrix<T, Block> target) {
+void scatter(const X& values, const Rows& rows, const Columns& columns,
+             const Matrix<T, Block>& target) {
   detail::scatter(target.array(), {detail::indexTerm(rows), detail::indexTerm(columns)},
                   detail::termOf<T>(values));
 }
@@ -57,7 +58,7 @@ void scatter(const X& values, const Rows& rows, const Columns& columns, Matrix<T
 // Writes the values whose flags are set, in order, to the start of the target, and counts them. If
 // they do not fit, it fills the target and throws.
 template <ExpressionOfRank<1> X, ExpressionOfRank<1> Flags, class T, class Block>
-length_type compact(const X& values, const Flags& flags, Vector<T, Block> target) {
+length_type compact(const X& values, const Flags& flags, const Vector<T, Block>& target) {
   return detail::compact(target.array(), detail::termOf<T>(values), detail::termOf<bool>(flags));
 }
 template <ExpressionOfRank<1> X, ExpressionOfRank<1> Flags>
@@ -70,7 +71,7 @@ auto compact(const X& values, const Flags& flags) {
 // Writes the values whose flags are clear and then the others, each in order. Returns where the
 // others start.
 template <ExpressionOfRank<1> X, ExpressionOfRank<1> Flags, class T, class Block>
-length_type split(const X& values, const Flags& flags, Vector<T, Block> target) {
+length_type split(const X& values, const Flags& flags, const Vector<T, Block>& target) {
   return target.size() -
          detail::split(target.array(), detail::termOf<T>(values), detail::termOf<bool>(flags));
 }
@@ -83,19 +84,19 @@ auto split(const X& values, const Flags& flags) {
 
 // A stable radix sort, in ascending order and in place. -0 equals 0, and NaNs come last.
 template <class Key, class Block>
-void sort(Vector<Key, Block> keys) {
+void sort(const Vector<Key, Block>& keys) {
   detail::sort(keys.array(), {}, detail::termOf<detail::Ordered<Key>>(keys), {});
 }
 template <class Key, class KeyBlock, class T, class Block>
-void sort(Vector<Key, KeyBlock> keys, Vector<T, Block> values) {
+void sort(const Vector<Key, KeyBlock>& keys, const Vector<T, Block>& values) {
   detail::sort(keys.array(), values.array(), detail::termOf<detail::Ordered<Key>>(keys),
                values.term());
 }
 // Of expressions, into other vectors.
 template <ExpressionOfRank<1> Keys, ExpressionOfRank<1> X, class Key, class KeyBlock, class T,
           class Block>
-void sort(const Keys& keys, const X& values, Vector<Key, KeyBlock> sortedKeys,
-          Vector<T, Block> sortedValues) {
+void sort(const Keys& keys, const X& values, const Vector<Key, KeyBlock>& sortedKeys,
+          const Vector<T, Block>& sortedValues) {
   detail::sort(sortedKeys.array(), sortedValues.array(), detail::termOf<detail::Ordered<Key>>(keys),
                detail::termOf<T>(values));
 }

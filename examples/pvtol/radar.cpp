@@ -21,7 +21,7 @@ struct Target {
 constexpr Target kTargets[] = {{20, 300, 0.4F}, {100, 310, 0.3F}, {64, 777, 0.2F}};
 
 Matrix<cf> receive(const Vector<cf>& chirp) {
-  std::mt19937 engine(1);
+  std::mt19937 engine(1);  // NOLINT(bugprone-random-generator-seed): runs should be alike.
   std::normal_distribution<float> normal;
   std::vector<cf> noise(kPulses * kRanges);
   for (cf& sample : noise) sample = {normal(engine), normal(engine)};

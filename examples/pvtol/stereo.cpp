@@ -34,7 +34,7 @@ Matrix<int> disparitiesOf(const Image& left, const Image& right) {
 }
 
 int main(int count, char** arguments) try {
-  std::mt19937 engine(1);
+  std::mt19937 engine(1);  // NOLINT(bugprone-random-generator-seed): runs should be alike.
   std::vector<float> texture(kRows * kColumns);
   for (float& pixel : texture) pixel = std::uniform_real_distribution<float>()(engine);
   Image right(kRows, kColumns);

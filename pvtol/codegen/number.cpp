@@ -230,6 +230,13 @@ void Accumulator::set(const Number& value) const {
   if (parts_.size() == 2) parts_[1].set(value.imag());
 }
 
+std::vector<Accumulator> zeroSums(Writer& writer, Element type, int count) {
+  std::vector<Accumulator> sums;
+  sums.reserve(count);
+  for (int i = 0; i < count; ++i) sums.emplace_back(type, zeroOf(writer, type));
+  return sums;
+}
+
 SharedArray::SharedArray(Element type, int count, std::uint32_t& end)
     : type_(type),
       start_(end),

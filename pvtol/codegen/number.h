@@ -49,6 +49,8 @@ class Accumulator {
   std::vector<Variable> parts_;
 };
 
+std::vector<Accumulator> zeroSums(Writer& writer, Element type, int count);
+
 // Elements in a block's shared memory. The parts of complex ones lie in two planes, where vector
 // units find them without shuffling.
 class SharedArray {

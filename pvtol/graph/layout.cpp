@@ -47,7 +47,7 @@ std::string spell(const Shape& shape) {
   return fmt::format("[{}]", fmt::join(std::span(shape.extents).first(shape.rank), " x "));
 }
 
-const Shape& checkedSize(const Shape& shape) {
+Shape checkedSize(const Shape& shape) {
   for (std::int64_t product = 1; const std::int64_t extent : shape.extents)
     if (extent < 0 ||
         __builtin_mul_overflow(product, std::max<std::int64_t>(extent, 1), &product) ||

@@ -34,7 +34,7 @@ template <class Error = std::invalid_argument, class... Arguments>
 // Like "[3 x 4]".
 std::string spell(const Shape& shape);
 // Refuses extents that are negative or whose product could overflow an address.
-const Shape& checkedSize(const Shape& shape);
+Shape checkedSize(const Shape& shape);
 void checkIndex(const Shape& shape, int axis, std::int64_t index);
 Shape withExtent(Shape shape, int axis, std::int64_t extent);
 Shape withoutAxis(const Shape& shape, int axis);

@@ -9,7 +9,8 @@ namespace {
 
 void findFastAxis(Node& node) {
   const auto consider = [&](int axis, std::int64_t footprint) {
-    if (axis < 0 || (node.fastAxis >= 0 && footprint <= node.footprint)) return;
+    // In a tie the later axis wins, as it does in `row * width + column`.
+    if (axis < 0 || std::pair(footprint, axis) < std::pair(node.footprint, node.fastAxis)) return;
     node.fastAxis = axis;
     node.footprint = footprint;
   };
@@ -65,12 +66,13 @@ Term withOperands(const Node& node, std::vector<Term> operands) {
   Node copy = node;
   copy.operands = std::move(operands);
   copy.fastAxis = -1;
+  copy.footprint = 0;
   return make(std::move(copy));
 }
 
 const Shape& shapeOf(const Term& term) { return term->shape; }
 
-const Shape& commonShape(const Shape& a, const Shape& b) {
+Shape commonShape(const Shape& a, const Shape& b) {
   if (a.rank != 0 && b.rank != 0 && a != b)
     refuse("the shapes {} and {} do not match", spell(a), spell(b));
   return a.rank != 0 ? a : b;

@@ -76,7 +76,7 @@ inline Term operator/(const Term& a, const Term& b) { return perform(Op::Div, a,
 inline Term operator%(const Term& a, const Term& b) { return perform(Op::Rem, a, b); }
 
 // Refuses two shapes that differ, unless one has rank 0. Returns the other.
-const Shape& commonShape(const Shape& a, const Shape& b);
+Shape commonShape(const Shape& a, const Shape& b);
 // Each index is checked against its axis of `indexed`.
 std::vector<Term> checkedIndices(std::vector<Term> indices, const Shape& indexed);
 

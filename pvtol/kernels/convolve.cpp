@@ -127,8 +127,7 @@ class Convolution {
   }
 
   void generate(Writer& writer) const {
-    Sums sums;
-    for (int r = 0; r < outputs_; ++r) sums.emplace_back(type_, zeroOf(writer, type_));
+    const Sums sums = zeroSums(writer, type_, outputs_);
     const auto addRow = [&](const Value& tapRow) {
       writer.loopAtLeastOnce(0, tapCount_(writer), kPiece, [&](const Value& firstTap) {
         stage(writer, tapRow, firstTap);

@@ -87,9 +87,7 @@ void planProduct(Plan& plan, const Sink& sink) {
         (blockIndex(writer, 0) * kTilesPerBlock + wide(threadIndex(writer) / kLanes)) * tile.rows;
     const Value firstColumn = blockIndex(writer, 1) * tile.columns();
     writer.when(top < height(writer), [&] {
-      std::vector<Accumulator> sums;
-      for (int i = 0; i < tile.rows * tile.vectors; ++i)
-        sums.emplace_back(type, zeroOf(writer, type));
+      const std::vector<Accumulator> sums = zeroSums(writer, type, tile.rows * tile.vectors);
       const Value leftPanel = top * ((depth(writer) + (kLanes - 1)) & -kLanes);
       const Value rightPanel = firstColumn * depth(writer) + lane;
       writer.loopAtLeastOnce(0, depth(writer), 1, [&](const Value& k) {

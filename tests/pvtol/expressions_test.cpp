@@ -153,12 +153,12 @@ TEST(Elementwise, Integers) {
 
 TEST(Elementwise, TracesFunctions) {
   const Vector<float> v = {-2, 0.5, 3};
-  const auto leaky = [](auto x, auto slope) {
+  const auto leaky = [](auto x, const auto& slope) {
     for (int i = 0; i < 2; ++i) x *= select(x < 0, slope, 1);
     return x;
   };
   EXPECT_THAT(evaluate(map(leaky, v, ramp(0.5F, 1.0F, 3))).to_vector(), ElementsAre(-0.5, 0.5, 3));
-  EXPECT_THAT(evaluate(map([](auto) { return 7.0F; }, v)).to_vector(), ElementsAre(7, 7, 7));
+  EXPECT_THAT(evaluate(map([](const auto&) { return 7.0F; }, v)).to_vector(), ElementsAre(7, 7, 7));
 }
 
 TEST(Rearranging, ShiftsWithEachBoundary) {

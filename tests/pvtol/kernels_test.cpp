@@ -156,7 +156,9 @@ TEST(Products, OfMatrices) {
     auto c = randomized(Matrix<float>(m, n), 3);
     Exact expected = productOf(exactOf(a), exactOf(b), m, n);
     std::ranges::transform(expected, exactOf(c), expected.begin(), std::plus<>());
-    c += prod(a, b);
+    const Equation update(c, c + prod(a, b));
+    EXPECT_THAT(update.kernels(), testing::Not(testing::Contains(testing::HasSubstr("turn"))));
+    update();
     EXPECT_TRUE(isNear(c, expected)) << m;
   }
   auto z = randomized(Matrix<cd>(19, 19), 4);

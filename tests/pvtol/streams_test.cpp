@@ -50,7 +50,8 @@ TEST(Reductions, OfOtherKinds) {
   EXPECT_TRUE(anytrue(isnan(m)));
   EXPECT_FALSE(alltrue(m.row(0) > 0));
   EXPECT_EQ(prodval(m.row(0)), -8);
-  EXPECT_EQ(reduce(Vector<int>(200, 1), 1000, [](auto a, auto b) { return a + b; }), 1200);
+  EXPECT_EQ(reduce(Vector<int>(200, 1), 1000, [](const auto& a, const auto& b) { return a + b; }),
+            1200);
   EXPECT_EQ(cvjdot(Vector<cf>{{1, 2}, {0, 1}}, Vector<cf>{{1, 2}, {1, 0}}), cf(5, 1));
 
   Vector<float> v = {1, 3};
@@ -81,7 +82,7 @@ TEST(Scans, OfSeveralSlabs) {
 }
 
 TEST(Scans, KeepTheOrderOfOperands) {
-  const auto latest = [](auto a, auto b) { return select(b > 0.9, b, a); };
+  const auto latest = [](const auto& a, const auto& b) { return select(b > 0.9, b, a); };
   std::vector<double> values = noise<double>(33001, 1);
   values[0] = 1;
   const Vector<double> held = inclusive_scan(vectorOf(values), latest);

@@ -111,7 +111,7 @@ TEST(Assignment, TurnsCorners) {
 }
 
 TEST(Assignment, ReadsOverlappingViewsBeforeItWrites) {
-  std::mt19937 engine(1);
+  std::mt19937 engine(1);  // NOLINT(bugprone-random-generator-seed): runs should be alike.
   constexpr int kSize = 1500;
   for (int trial = 0; trial < 24; ++trial) {
     const int length = 1 + static_cast<int>(engine() % 490);
@@ -249,7 +249,7 @@ TEST(Registry, PutsAKernelInThePlaceOfAPart) {
   using V = Vector<float>;
   const Kernel difference(kDifferencePtx, "difference");
   register_kernel(
-      "quotient", [](auto x, auto y) { return x / y; },
+      "quotient", [](const auto& x, const auto& y) { return x / y; },
       [&](const V& out, const V& x, const V& y) {
         difference({static_cast<unsigned>(out.size())}, {1}, out, x, y);
       },
@@ -270,7 +270,7 @@ TEST(Registry, PutsAKernelInThePlaceOfAPart) {
   EXPECT_THAT(errorOf([] { Kernel(kDifferencePtx, "sum"); }), HasSubstr("no kernel 'sum'"));
   EXPECT_THAT(errorOf([] {
                 register_kernel(
-                    "late", [](auto x) { return shift(x, 1); }, [](const V&, const V&) {});
+                    "late", [](const auto& x) { return shift(x, 1); }, [](const V&, const V&) {});
               }),
               HasSubstr("depends on sizes"));
 }
@@ -279,7 +279,7 @@ TEST(Registry, LetsABodyUseItsOwnPattern) {
   using V = Vector<float>;
   int calls = 0;
   register_kernel(
-      "square", [](auto x) { return x * x; },
+      "square", [](const auto& x) { return x * x; },
       [&](V out, const V& x) {
         ++calls;
         out = x * x;
