@@ -5,6 +5,7 @@
 // that its first butterflies read just what the last ones of the first have in their registers.
 // Other lines take a kernel for each pass. A length with a large prime factor becomes a
 // convolution.
+#include <algorithm>
 #include <bit>
 #include <utility>
 
@@ -212,9 +213,9 @@ void planPasses(Plan& plan, const Sink& sink, const std::vector<int>& radices, i
     sweep(call, withExtent(shape, axis, isAcross ? pass.butterflies() : pass.threads()),
           isAcross && fastAxis == axis ? orderFrom(shape.rank, axis)[1] : fastAxis,
           [&](Writer& writer, const Position& at) {
-            const Value number = convert(at[axis], Type::U64);
-            if (isAcross) return compute(writer, at, pass.butterflyAt(number));
-            const Butterfly butterfly = pass.butterflyOf(number / kLanes, number % kLanes);
+            const Value thread = convert(at[axis], Type::U64);
+            if (isAcross) return compute(writer, at, pass.butterflyAt(thread));
+            const Butterfly butterfly = pass.butterflyOf(thread / kLanes, thread % kLanes);
             pass.ifExists(butterfly, [&] { compute(writer, at, butterfly); });
           });
   }

@@ -1,5 +1,7 @@
 // A long axis is reduced in segments, and then their results are. So sums are accurate, and do not
 // depend on the device or on how many workers it has. No identity element is needed.
+#include <algorithm>
+
 #include "pvtol/kernels/kernels.h"
 #include "pvtol/kernels/sweep.h"
 

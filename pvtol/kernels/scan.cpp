@@ -2,6 +2,8 @@
 // each, and the scan of those is what each tile starts from. No block waits for another, so every
 // device can run this. A long line goes slab by slab, so that the
 // second kernel finds in the cache what the first has read.
+#include <algorithm>
+
 #include "pvtol/kernels/kernels.h"
 #include "pvtol/kernels/sweep.h"
 

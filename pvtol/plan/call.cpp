@@ -1,5 +1,6 @@
 #include "pvtol/plan/call.h"
 
+#include <algorithm>
 #include <mutex>
 #include <unordered_map>
 
