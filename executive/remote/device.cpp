@@ -75,8 +75,10 @@ class Kernel final : public executive::Kernel {
     describe(launch, *command.mutable_launch());
     const std::vector<Address> words =
         memory.hasMirrors() ? wordsOf(launch) : std::vector<Address>();
-    const bool usesMirrors =
-        memory.hasMirrors() && (habits_.followsLoadedPointers || memory.mayReachMirrors(words));
+    if (memory.hasMirrors())
+      memory.sendMirrors(*command.mutable_launch(),
+                         habits_.followsLoadedPointers || memory.mayReachMirrors(words));
+    const bool usesMirrors = !command.launch().watched().empty();
     if (launch.mayTrail && !usesMirrors && !asksRuntime_ && !habits_.mayWait) {
       connection.postData(std::move(command), launch.parameters.size());
       return std::nullopt;
@@ -84,7 +86,6 @@ class Kernel final : public executive::Kernel {
 
     command.mutable_launch()->set_is_awaited(true);
     Connection::Exchange exchange{.runtime = launch.runtime};
-    if (usesMirrors) memory.sendMirrors(*command.mutable_launch());
     if (habits_.mayWait) {
       connection.settle();
       exchange.seemsStuck = [&connection, seesHost = memory.pointsToPinned(words)] {

@@ -143,11 +143,8 @@ bool Memory::mayReachMirrors(std::span<const Address> words) const {
     const auto next = mirrors_.lower_bound(word - std::min(word, kNear));
     return next != mirrors_.end() && next->first - std::min(next->first, word) <= kNear;
   };
-  const auto isManaged = [](const auto& entry) {
-    return entry.second.allocation.kind == MemoryKind::Managed;
-  };
   const std::lock_guard lock(mirrorsMutex_);
-  return std::ranges::any_of(words, isNear) || std::ranges::any_of(mirrors_, isManaged);
+  return std::ranges::any_of(words, isNear);
 }
 
 bool Memory::pointsToPinned(std::span<const Address> words) const {
@@ -159,9 +156,10 @@ bool Memory::pointsToPinned(std::span<const Address> words) const {
   });
 }
 
-void Memory::sendMirrors(wire::Launch& launch) {
+void Memory::sendMirrors(wire::Launch& launch, bool includesPinned) {
   const std::lock_guard lock(mirrorsMutex_);
   for (auto& [address, each] : mirrors_) {
+    if (!includesPinned && each.allocation.kind != MemoryKind::Managed) continue;
     if (const Address offset = address % getpagesize();
         msync(reinterpret_cast<void*>(address - offset), offset + each.allocation.bytes,
               MS_ASYNC) != 0)

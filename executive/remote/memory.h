@@ -31,7 +31,8 @@ class Memory {
   // By the words that a kernel gets, if it follows no others.
   bool mayReachMirrors(std::span<const Address> words) const;
   bool pointsToPinned(std::span<const Address> words) const;
-  void sendMirrors(wire::Launch& launch);
+  // Managed memory always goes, since kernels treat it as they do device memory.
+  void sendMirrors(wire::Launch& launch, bool includesPinned);
   // Returns an address that the host has changed too.
   std::optional<Address> fetchMirrors(const wire::Reply& reply, bool hadAtomics);
 

@@ -120,7 +120,9 @@ std::string OperationPrinter::integerValue(const Instruction& operation) {
     return fmt::format("{}_{}", name, typeInC(type));
   };
   switch (operation.opcode) {
-    case Opcode::Not: return (type == Type::Pred ? "!" : "~") + bits(0);
+    case Opcode::Not:
+      if (type == Type::Pred) return "!" + bits(0);
+      return fmt::format("{} ^ opaque(~({})0)", bits(0), typeInC(storageOf(type)));
     case Opcode::Abs: return fmt::format("{0} < 0 ? 0 - {1} : {1}", exact(0), bits(0));
     case Opcode::Popc: return fmt::format("popcount({})", bits(0));
     case Opcode::Clz: return fmt::format("clz({})", bits(0));
