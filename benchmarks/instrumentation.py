@@ -27,7 +27,10 @@ def main() -> int:
     ratios: dict[str, list[float]] = {tool: [] for tool in args.tools}
     print(f"{'':18}{'ms':>8}", *(f"{tool:>18}" for tool in ratios))
     for kernel in args.only or sorted(path.stem for path in args.kernels.glob("*.cu")):
-        variants = [["--device", "llvm"], *(["--device", "llvm", "--instrument", t] for t in ratios)]
+        variants = [
+            ["--device", "llvm"],
+            *(["--device", "llvm", "--instrument", t] for t in ratios),
+        ]
         plain, *others = best_milliseconds(args.ocelot, kernel, variants, args.scale, args.rounds)
         for tool, time in zip(ratios, others, strict=True):
             ratios[tool].append(time / plain)

@@ -9,8 +9,6 @@ import time
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-sys.dont_write_bytecode = True
-sys.path.append(str(Path(__file__).resolve().parents[3] / "scripts"))
 import served
 from wire import Stream, field, span
 
@@ -52,7 +50,9 @@ def expect(client, *texts):
 
 
 def workers(server):
-    return list(map(int, Path(f"/proc/{server.pid}/task/{server.pid}/children").read_text().split()))
+    return list(
+        map(int, Path(f"/proc/{server.pid}/task/{server.pid}/children").read_text().split())
+    )
 
 
 def await_workers(server, count):
@@ -66,7 +66,15 @@ def make_certificate(directory, address):
     certificate, key = f"{directory}/{address}.pem", f"{directory}/{address}.key"
     command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
     subprocess.run(
-        [*command.split(), "-addext", f"subjectAltName=IP:{address}", "-out", certificate, "-keyout", key],
+        [
+            *command.split(),
+            "-addext",
+            f"subjectAltName=IP:{address}",
+            "-out",
+            certificate,
+            "-keyout",
+            key,
+        ],
         check=True,
         capture_output=True,
     )
@@ -174,7 +182,9 @@ def messages(directory):
 
 def cut(directory):
     """In a network namespace of its own, and with the server in another."""
-    holder = subprocess.Popen(["unshare", "--net", "sh", "-c", "echo; exec sleep 300"], stdout=subprocess.PIPE)
+    holder = subprocess.Popen(
+        ["unshare", "--net", "sh", "-c", "echo; exec sleep 300"], stdout=subprocess.PIPE
+    )
     stack.callback(holder.kill)
     holder.stdout.readline()
     there = ["nsenter", f"--net=/proc/{holder.pid}/ns/net"]
