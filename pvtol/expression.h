@@ -70,6 +70,11 @@ class Expr {
   explicit Expr(detail::Term term) : term_(std::move(term)) {}
   template <ExpressionOfRank<Rank> X>
   Expr(const X& other) : term_(detail::termOf<T>(other)) {}
+  Expr(const Expr&) = default;
+  Expr(Expr&&) noexcept = default;
+  // Only a variable takes a new value, since `real(z) = x` would write to no array.
+  Expr& operator=(const Expr&) & = default;
+  Expr& operator=(Expr&&) & noexcept = default;
 
   const detail::Term& term() const { return term_; }
 
@@ -116,19 +121,19 @@ class Expr {
 
   // These make a longer expression and write to no array, so `x += y` works in a traced function.
   template <Operand X>
-  Expr& operator+=(const X& x) {
+  Expr& operator+=(const X& x) & {
     return *this = *this + x;
   }
   template <Operand X>
-  Expr& operator-=(const X& x) {
+  Expr& operator-=(const X& x) & {
     return *this = *this - x;
   }
   template <Operand X>
-  Expr& operator*=(const X& x) {
+  Expr& operator*=(const X& x) & {
     return *this = *this * x;
   }
   template <Operand X>
-  Expr& operator/=(const X& x) {
+  Expr& operator/=(const X& x) & {
     return *this = *this / x;
   }
 
