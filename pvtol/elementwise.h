@@ -159,8 +159,10 @@ auto clamp(const X& x, const Low& low, const High& high) {
 template <class Function, Expression X, Expression... Xs>
 auto map(Function&& function, const X& x, const Xs&... xs) {
   const auto result = function(Expr(x), Expr(xs)...);
-  using T = detail::ValueOf<std::remove_const_t<decltype(result)>>;
-  return Expr<T, X::dim>(detail::conform(detail::termOf<T>(result), {x.term(), xs.term()...}));
+  using Result = std::remove_const_t<decltype(result)>;
+  using T = detail::ValueOf<Result>;
+  return Expr<T, detail::commonRank<Result, X, Xs...>()>(
+      detail::conform(detail::termOf<T>(result), {x.term(), xs.term()...}));
 }
 
 namespace detail {

@@ -159,6 +159,8 @@ TEST(Elementwise, TracesFunctions) {
   };
   EXPECT_THAT(evaluate(map(leaky, v, ramp(0.5F, 1.0F, 3))).to_vector(), ElementsAre(-0.5, 0.5, 3));
   EXPECT_THAT(evaluate(map([](const auto&) { return 7.0F; }, v)).to_vector(), ElementsAre(7, 7, 7));
+  const Vector<float> scaled = map(std::multiplies<>(), Scalar<float>(2), v);
+  EXPECT_THAT(scaled.to_vector(), ElementsAre(-4, 1, 6));
 }
 
 TEST(Rearranging, ShiftsWithEachBoundary) {
