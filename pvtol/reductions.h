@@ -19,7 +19,10 @@ namespace detail {
 template <class T, class Operation>
 Term trace(const Operation& operation, Term left = input(elementOf<T>(), kLeftInput),
            Term right = input(elementOf<T>(), kRightInput)) {
-  return termOf<T>(operation(Expr<T, 0>(std::move(left)), Expr<T, 0>(std::move(right))));
+  const auto result = operation(Expr<T, 0>(std::move(left)), Expr<T, 0>(std::move(right)));
+  static_assert(Traits<std::remove_const_t<decltype(result)>>::rank == 0,
+                "pvtol: the operation of a reduction or a scan must give a single value");
+  return termOf<T>(result);
 }
 
 template <class T, int Axis, class X>

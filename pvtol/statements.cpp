@@ -21,6 +21,7 @@ void requireShape(const Array& target, const Shape& shape) {
 }
 
 Plan planAssignment(const Array& target, const Term& value) {
+  requireValue(value);
   requireShape(target, value->shape);
   return planOf(Sink::of(target, value));
 }

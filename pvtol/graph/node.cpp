@@ -59,7 +59,20 @@ Term make(Node node) {
   node.leadsToKernel =
       hasKernel(node.op) ||
       (isElementwise(node.op) && std::ranges::any_of(node.operands, &Node::leadsToKernel));
+  if (isElementwise(node.op)) {
+    node.needsInput = std::ranges::any_of(node.operands, &Node::needsInput);
+  } else {
+    node.needsInput = node.op == Op::Input;
+    const bool hasOperation = node.op == Op::Reduce || node.op == Op::Scan;
+    for (std::size_t i = 0; i < (hasOperation ? 1 : node.operands.size()); ++i)
+      requireValue(node.operands[i]);
+  }
   return std::make_shared<const Node>(std::move(node));
+}
+
+void requireValue(const Term& term) {
+  if (term->needsInput)
+    refuse("the operation of a reduction or a scan can use its arguments only elementwise");
 }
 
 Term withOperands(const Node& node, std::vector<Term> operands) {

@@ -40,6 +40,8 @@ struct Node {
   std::int64_t footprint = 0;
   // Whether elementwise operations alone lead down to a node with a kernel of its own.
   bool leadsToKernel = false;
+  // Whether it depends on an Input, which has a value only inside a reduction's or a scan's kernel.
+  bool needsInput = false;
 };
 
 constexpr bool isElementwise(Op op) { return op >= Op::Cast && op <= Op::Select; }
@@ -48,6 +50,8 @@ constexpr bool hasKernel(Op op) { return op >= Op::Reduce && op <= Op::Proxy; }
 // Fills in what follows from the operands.
 Term make(Node node);
 Term withOperands(const Node& node, std::vector<Term> operands);
+// Refuses a term that depends on an Input.
+void requireValue(const Term& term);
 
 // A small whole number, in any type.
 Term constant(std::int64_t value, Element type = Element::S64);

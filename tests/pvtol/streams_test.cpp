@@ -59,6 +59,22 @@ TEST(Reductions, OfOtherKinds) {
   EXPECT_THAT(v.to_vector(), ElementsAre(0.25, 0.75));
 }
 
+TEST(Reductions, UseTheirArgumentsOnlyElementwise) {
+  const Vector<int> v = {1, 2, 0};
+  const auto refused = testing::HasSubstr("only elementwise");
+  EXPECT_THAT(
+      errorOf([&] { reduce(v, [&](const auto& a, const auto& b) { return a + gather(v, b); }); }),
+      refused);
+  EXPECT_THAT(errorOf([&] {
+                inclusive_scan(v, [&](const auto& a, const auto& b) { return a + search(v, b); });
+              }),
+              refused);
+  EXPECT_THAT(errorOf([&] { reduce(v, [](const auto& a, const auto& b) { return a + b.get(); }); }),
+              refused);
+  EXPECT_EQ(reduce(v, 1, [&](const auto& a, const auto& b) { return min(a + b, maxval<all>(v)); }),
+            2);
+}
+
 TEST(Scans, OfSums) {
   EXPECT_THAT(evaluate(scan(Vector<int>{3, 1, 7, 0, 4, 1, 6, 3})).to_vector(),
               ElementsAre(0, 3, 4, 11, 11, 15, 16, 22));
