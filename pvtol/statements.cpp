@@ -20,7 +20,14 @@ void requireShape(const Array& target, const Shape& shape) {
            spell(target.shape));
 }
 
+// Other vacant views are empty, but a Scalar always has one element.
+void requireElements(const Array& array) {
+  if (array.isVacant && array.shape.rank == 0)
+    refuse("a Scalar that was moved from has no element");
+}
+
 Plan planAssignment(const Array& target, const Term& value) {
+  requireElements(target);
   requireValue(value);
   requireShape(target, value->shape);
   return planOf(Sink::of(target, value));
@@ -28,6 +35,7 @@ Plan planAssignment(const Array& target, const Term& value) {
 
 // Whether the host's elements are just the array's bytes.
 bool isLikeHost(const Array& array, Element type, std::size_t count) {
+  requireElements(array);
   if (count != static_cast<std::size_t>(array.shape.size()))
     refuse("a range of the shape [{}] does not match the shape {}", count, spell(array.shape));
   return type == array.type && isDense(array, orderFrom(array.shape.rank));

@@ -238,9 +238,10 @@ class View {
   template <class X>
   View& assign(const X& x) {
     static_assert(detail::commonRank<View, X>() == Rank, "pvtol: the two sides differ in rank");
-    if constexpr (ExpressionOfRank<X, Rank>)
-      if (isVacant()) return *this = View(detail::shapeOf(x.term()), x);
-    detail::assign(array_, detail::termOf<T>(x));
+    const detail::Term value = detail::termOf<T>(x);
+    if (isVacant() && detail::Traits<X>::rank == Rank)
+      return *this = View(detail::shapeOf(value), x);
+    detail::assign(array_, value);
     return *this;
   }
   static detail::Array vacant() {

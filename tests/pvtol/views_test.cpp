@@ -50,6 +50,18 @@ TEST(Views, MoveAndSwapAsHandles) {
   EXPECT_THAT(later.to_vector(), ElementsAre(1, 2));
 }
 
+TEST(Views, AVacantScalarTakesANumber) {
+  Scalar<float> first(1);
+  const Scalar<float> second = std::move(first);
+  // NOLINTBEGIN(bugprone-use-after-move): that is what makes it vacant.
+  EXPECT_THAT(errorOf([&] { first.get(); }), HasSubstr("moved from"));
+  EXPECT_THAT(errorOf([&] { Equation(first, second)(); }), HasSubstr("moved from"));
+  // NOLINTEND(bugprone-use-after-move)
+  first = 3;
+  EXPECT_EQ(first.get(), 3);
+  EXPECT_EQ(second.get(), 1);
+}
+
 TEST(Views, SubviewsShareElements) {
   Matrix<float> m = counting(Matrix<float>(3, 4));
   EXPECT_THAT(m.row(1).to_vector(), ElementsAre(4, 5, 6, 7));
