@@ -71,7 +71,8 @@ void checkIndex(const Shape& shape, int axis, std::int64_t index) {
 void checkDomain(const Shape& shape, int axis, const Domain<1>& domain) {
   const auto extent = static_cast<std::uint64_t>(shape[axis]);
   const __int128 last = domain.first() + (__int128{domain.length()} - 1) * domain.stride();
-  const bool fits = domain.length() == 0 ? domain.first() <= extent
+  // An empty domain may start just outside either end, as the reverse of an empty vector does.
+  const bool fits = domain.length() == 0 ? domain.first() + 1 <= extent + 1
                                          : domain.length() <= extent && domain.first() < extent &&
                                                last >= 0 && last < extent;
   if (!fits)

@@ -207,6 +207,7 @@ TEST(EmptyArrays, TakePartInEverything) {
   none = sqrt(shift(none, 1)) + scan(none) + fir(Vector<float>(2), none);
   flat = ifftm(fftm(flat));
   sort(none);
+  none = none(Domain<1>(none.size() - 1, -1, none.size()));
   EXPECT_THAT(none.to_vector(), ElementsAre());
   EXPECT_EQ(sumval(none), 0);
   EXPECT_EQ(compact(none, none > 0).size(), 0);
