@@ -86,8 +86,10 @@ inline constexpr unsigned kInterfaceVersion = 1;
 }  // namespace lynx
 
 // Makes a shared library a plugin, with one tool.
+// NOLINTBEGIN(bugprone-macro-parentheses): it is a definition.
 #define LYNX_PLUGIN(Class)                                                        \
   extern "C" __attribute__((visibility("default"))) ::lynx::Tool* lynxCreateTool( \
       unsigned version) {                                                         \
     return version == ::lynx::kInterfaceVersion ? new Class() : nullptr;          \
   }
+// NOLINTEND(bugprone-macro-parentheses)

@@ -48,9 +48,9 @@ class Recorder final : public executive::LaunchObserver {
   void start(Context& context, const executive::LoadedKernel& kernel,
              const executive::Launch& launch) override {
     recording_.reset();
-    if (!selection_.has({kernel.name, kernel.symbol}) ||
-        !selection_.hasLaunch(number_ = launches_++))
-      return;
+    if (!selection_.has({kernel.name, kernel.symbol})) return;
+    number_ = launches_++;
+    if (!selection_.hasLaunch(number_)) return;
     context_ = &context;
     name_ = kernel.name;
     guarded([&] { recording_ = describe(kernel, launch); });

@@ -79,11 +79,12 @@ std::optional<Difference> compare(const Recording& recording, const Piece& piece
 // A block from the kernel's malloc lies elsewhere in each run.
 void forgiveNewBlocks(std::string& found, const std::string& recorded, executive::Memory& memory) {
   for (std::size_t at = 0; at + sizeof(Address) <= recorded.size(); at += sizeof(Address)) {
-    std::array<Address, 2> words{};
-    std::memcpy(&words[0], &found[at], sizeof(Address));
-    std::memcpy(&words[1], &recorded[at], sizeof(Address));
-    if (words[0] == words[1] || words[1] / executive::Arena::kBase != 1) continue;
-    const std::optional<Allocation> block = memory.find(words[0]);
+    Address ours = 0;
+    Address theirs = 0;
+    std::memcpy(&ours, &found[at], sizeof(Address));
+    std::memcpy(&theirs, &recorded[at], sizeof(Address));
+    if (ours == theirs || theirs / executive::Arena::kBase != 1) continue;
+    const std::optional<Allocation> block = memory.find(ours);
     if (block && block->kind == executive::MemoryKind::Heap && !block->isBorrowed)
       found.replace(at, sizeof(Address), recorded, at, sizeof(Address));
   }

@@ -83,7 +83,8 @@ void Connection::post(wire::Command&& command) {
 
 void Connection::postData(wire::Command&& command, std::size_t bytes) {
   post(std::move(command));
-  if ((batchBytes_ += bytes) < kBatchBytes) return;
+  batchBytes_ += bytes;
+  if (batchBytes_ < kBatchBytes) return;
   Lock lock = awaitTurn(linkMutex_);
   flush(lock, nullptr, {});
 }

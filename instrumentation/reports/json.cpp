@@ -84,14 +84,14 @@ std::string timelineEventOf(const Span& span, bool namesTrack) {
   };
   Json details = {{"device", span.device}};
   for (const auto& [key, value] : span.details) details[std::string(key)] = value;
-  const std::string event = dump({{"ph", "X"},
-                                  {"cat", span.category},
-                                  {"name", span.name},
-                                  {"pid", getpid()},
-                                  {"tid", span.stream},
-                                  {"ts", span.start * kMicroseconds},
-                                  {"dur", span.seconds * kMicroseconds},
-                                  {"args", std::move(details)}});
+  std::string event = dump({{"ph", "X"},
+                            {"cat", span.category},
+                            {"name", span.name},
+                            {"pid", getpid()},
+                            {"tid", span.stream},
+                            {"ts", span.start * kMicroseconds},
+                            {"dur", span.seconds * kMicroseconds},
+                            {"args", std::move(details)}});
   if (!namesTrack) return event;
   return nameTrack("process_name", program_invocation_short_name) +
          nameTrack("thread_name", fmt::format("stream {} on {}", span.stream, span.device)) + event;

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
+#include <ranges>
 #include <set>
 
 #include "instrumentation/reports/formats.h"
@@ -149,9 +150,9 @@ std::string sourcesOf(const Plan& plan, const Heat& heat) {
   // The kernel's own file comes first.
   std::vector<std::string> files;
   for (const Site& site : plan.sites)
-    for (auto line = site.source.rbegin(); line != site.source.rend(); ++line)
-      if (heat.ofLines.contains(*line) && std::ranges::count(files, line->file) == 0)
-        files.push_back(line->file);
+    for (const auto& line : std::views::reverse(site.source))
+      if (heat.ofLines.contains(line) && std::ranges::count(files, line.file) == 0)
+        files.push_back(line.file);
   if (files.empty()) return "<p>Compile with -lineinfo to see the source.</p>\n";
   std::string text = "<details open><summary>Source</summary>\n";
   for (const std::string& file : files) text += sourceOf(file, heat);

@@ -62,7 +62,7 @@ TEST(Splitter, AnyTextGivesCodeOrALocatedError) {
       ",",    "=", "\"",    "'",  "\\", "/*",      "*/",    "//",        "\n",
       "\r",   "#", "long ", "x ", "7",  "COUNTER", "RATIO", "globalMem", "ON_INSTRUCTION:",
       "CALL:"};
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): runs should be alike.
   for (int round = 0; round < 20000; ++round) {
     std::string text;
     for (unsigned left = random() % 12; left != 0; --left)
