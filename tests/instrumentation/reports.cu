@@ -40,7 +40,9 @@ __device__ float residue;
 
 __global__ void greet() {
   float a = 1 + 0x1p-12f + threadIdx.x, product, sum;
-  asm volatile("mul.f32 %0, %2, %2; sub.f32 %1, %0, 0f3F801000;" : "=&f"(product), "=f"(sum) : "f"(a));
+  asm volatile("mul.f32 %0, %2, %2; sub.f32 %1, %0, 0f3F801000;"
+               : "=&f"(product), "=f"(sum)
+               : "f"(a));
   residue = sum;
   printf("hello %d\n", threadIdx.x);
 }

@@ -37,7 +37,8 @@ class Imbalance final : public lynx::Tool {
 
   void finish() override {
     for (const auto& [name, kernel] : kernels_)
-      std::fprintf(stderr, "%s: the busiest block has %.2f times the mean work\n", name.c_str(), kernel.ratio);
+      std::fprintf(stderr, "%s: the busiest block has %.2f times the mean work\n", name.c_str(),
+                   kernel.ratio);
   }
 
  private:
